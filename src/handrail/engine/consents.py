@@ -14,7 +14,9 @@ GIVEN_TO = "consents given to"  # the mark of that folder
 def without_consents(facts: Mapping[str, str]) -> dict[str, str | None]:
     """None for each consent. A revoked trust stays revoked."""
     kept: dict[str, str | None] = {
-        name: None if name.startswith(("accepted command: ", "hooks of ")) else value
+        name: None
+        if name.startswith(("accepted command: ", "hooks of ", "selected at "))
+        else value
         for name, value in facts.items()
     }
     if facts.get("trust") == "granted":

@@ -9,7 +9,7 @@ from handrail.models.port import Caller
 from handrail.models.providers import COMPATIBLE, OPENAI, Provider
 from handrail.protocol.errors import UsageError
 
-_CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 _HOSTED_TIMEOUT = 600.0
 _LOCAL_TIMEOUT = 1800.0  # reading a long prompt on a CPU takes many minutes
 _SHORTEST_SECRET = 4  # masking a dummy key such as "x" would only garble messages
@@ -67,7 +67,7 @@ def endpoint_at(provider: Provider, url: str, key: str | None, caller: Caller) -
         key=key,
         headers={**provider.headers, **(_key_header(provider, key, caller) if key else {})},
         proxy=proxy_for(url, settings.proxy, caller.env),
-        ca_file=settings.ca_file or first_set(caller.env, _CA_FILE_VARIABLES),
+        ca_file=settings.ca_file or first_set(caller.env, CA_FILE_VARIABLES),
         ca_folder=caller.env.get("SSL_CERT_DIR") or None,
         timeout=settings.timeout or (_HOSTED_TIMEOUT if provider.needs_key else _LOCAL_TIMEOUT),
         retries=settings.retries,

@@ -56,7 +56,7 @@ async def stream(endpoint: Endpoint, path: str, body: bytes, feed: Callable[[byt
         cause = f"sent nothing for {endpoint.timeout:g} s (the limit is {setting})"
         raise Failure("transient", cause) from None
     except (aiohttp.ClientError, OSError) as error:
-        raise _unreachable(endpoint, error) from None
+        raise unreachable(endpoint, error) from None
 
 
 async def fetch(
@@ -67,11 +67,11 @@ async def fetch(
     timeout = aiohttp.ClientTimeout(total=seconds)
     try:
         async with await _send_twice(endpoint, path, data, timeout) as response:
-            document = await _read_up_to(response, _LARGEST_DOCUMENT)
+            document = await read_up_to(response, _LARGEST_DOCUMENT)
     except TimeoutError:
         raise Failure("transient", f"did not answer within {seconds:g} s") from None
     except (aiohttp.ClientError, OSError) as error:
-        raise _unreachable(endpoint, error) from None
+        raise unreachable(endpoint, error) from None
     if len(document) > _LARGEST_DOCUMENT:
         raise too_large("a document", _LARGEST_DOCUMENT)
     try:
@@ -122,7 +122,7 @@ async def _send(
         raise Failure("stale_connection", _cause(endpoint, error).cause) from None
     if response.status != 200:
         async with response:
-            detail = await _read_up_to(response, _LONGEST_ERROR)
+            detail = await read_up_to(response, _LONGEST_ERROR)
         raise refusal(response.status, detail, response.headers)
     return response
 
@@ -141,14 +141,14 @@ def _session(endpoint: Endpoint) -> aiohttp.ClientSession:
     return _sessions[trust]
 
 
-async def _read_up_to(response: aiohttp.ClientResponse, limit: int) -> bytes:
+async def read_up_to(response: aiohttp.ClientResponse, limit: int) -> bytes:
     received = bytearray()
     while len(received) <= limit and (chunk := await response.content.readany()):
         received += chunk
     return bytes(received)
 
 
-def _unreachable(endpoint: Endpoint, error: Exception) -> Failure:
+def unreachable(endpoint: Endpoint, error: Exception) -> Failure:
     failure = _cause(endpoint, error)
     failure.is_unbilled = isinstance(error, _NEVER_SENT)
     return failure

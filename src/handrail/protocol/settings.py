@@ -161,6 +161,12 @@ class HookSettings(Struct, forbid_unknown_fields=True, frozen=True):
     end: tuple[EndHook, ...] = ()
 
 
+class TeamSettings(Struct, forbid_unknown_fields=True, frozen=True):
+    url: str | None = None
+    proxy: str | None = None
+    ca_file: str | None = None
+
+
 class EngineSettings(Struct, forbid_unknown_fields=True, frozen=True):
     idle_seconds: Seconds = 600.0
 
@@ -185,4 +191,5 @@ class Settings(Struct, forbid_unknown_fields=True, frozen=True):
     spending: SpendingSettings = SpendingSettings()
     undo: UndoSettings = UndoSettings()
     history: HistorySettings = HistorySettings()
+    team: TeamSettings = TeamSettings()
     engine: EngineSettings = EngineSettings()

@@ -29,6 +29,7 @@ from handrail.protocol.methods.settings import (
     SavePreferences,
 )
 from handrail.protocol.settings import ContextSettings
+from handrail.team.keys import as_variables
 
 Document = MutableMapping[str, Any]
 _lent_variables: WeakKeyDictionary[Connection, set[str]] = WeakKeyDictionary()
@@ -110,7 +111,7 @@ async def key_lend(engine: Service, params: LendKeys, client: Connection) -> Emp
         provider.key_variables[0]: params.keys[provider.name]
         for provider in PROVIDERS.values()
         if provider.name in params.keys and not first_set(own, provider.key_variables)
-    }
+    } | as_variables(params.keys)
     client.env, _lent_variables[client] = own | lent, set(lent)
     return Empty()
 

@@ -1,0 +1,1 @@
+"""The user's side of the team server: its address, the key, and what a workspace has selected."""

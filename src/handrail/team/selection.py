@@ -1,0 +1,27 @@
+"""The organization and the agent that a workspace uses. Cheap to import and to read."""
+
+import msgspec
+
+from handrail.protocol.methods.account import Selection
+from handrail.protocol.settings import Settings
+from handrail.store.store import Store
+from handrail.team.address import checked_address
+
+
+def address_in(settings: Settings) -> str | None:
+    return checked_address(settings.team.url) if settings.team.url else None
+
+
+def selection_in(store: Store, settings: Settings) -> Selection:
+    """Ids mean nothing to another server, so each address has a selection of its own."""
+    address = address_in(settings)
+    saved = store.facts().get(_fact(address)) if address else None
+    return msgspec.json.decode(saved or "{}", type=Selection)
+
+
+def select(store: Store, address: str, selection: Selection) -> None:
+    store.put_facts({_fact(address): msgspec.json.encode(selection).decode()})
+
+
+def _fact(address: str) -> str:
+    return f"selected at {address}"
