@@ -1,7 +1,5 @@
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { build } from "esbuild";
-
-const shared = { bundle: true, minify: true, outdir: "dist", target: "es2023" };
+import { bundleForBrowser, shared } from "./forBrowser.mjs";
 
 // Left alone, every file would require and copy the whole API for itself, during activation.
 const importVscodeOnce = {
@@ -22,19 +20,6 @@ await build({
   platform: "node",
   plugins: [importVscodeOnce],
 });
-const { metafile } = await build({
-  ...shared,
+await bundleForBrowser({
   entryPoints: { webview: "src/webview/main.tsx", page: "src/page/main.tsx" },
-  metafile: true,
 });
-
-// The licences of bundled libraries must travel with them.
-const libraries = Object.keys(metafile.inputs).flatMap(
-  (file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? [],
-);
-const notices = [...new Set(libraries)].flatMap((folder) =>
-  readdirSync(folder)
-    .filter((name) => /^licen[cs]e/i.test(name))
-    .map((name) => `${folder}\n\n${readFileSync(`${folder}/${name}`, "utf8")}`),
-);
-writeFileSync("dist/third-party-licenses.txt", notices.join("\n\n"));

@@ -1,32 +1,15 @@
-import type { Token } from "markdown-it";
-import { useMemo, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { CodeBlock as Place } from "../../messages";
-import type { AnswerItem } from "../../protocol.generated";
 import { IconButton } from "../controls/Icon";
 import { tell } from "../host";
-import { highlighted } from "./highlight";
+import { codeOf, Listing } from "./Listing";
+import type { CodeProps } from "./Markdown";
 
 const COPIED_MILLISECONDS = 1500;
-/** A longer block gets its colours once it is complete, and not again for each token. */
-const GROWING_CHARACTERS = 2000;
 
-export function CodeBlock({
-  token,
-  item,
-  growing,
-}: {
-  token: Token;
-  item: AnswerItem;
-  growing: boolean;
-}) {
+export function CodeBlock({ token, item, growing }: CodeProps) {
   const [copied, setCopied] = useState(false);
-  const code = token.content.replace(/\n$/, "");
-  const [language = ""] = token.info.trim().split(/\s/);
-  const plain = growing && code.length > GROWING_CHARACTERS;
-  const html = useMemo(
-    () => (plain ? undefined : highlighted(code, language)),
-    [code, language, plain],
-  );
+  const { code, language } = codeOf(token);
 
   function place(): Place {
     const [start = 0] = token.map ?? [];
@@ -63,13 +46,7 @@ export function CodeBlock({
           onClick={() => tell({ type: "insertCode", ...place() })}
         />
       </div>
-      <pre role="group" aria-label="Code" tabIndex={0}>
-        {html === undefined ? (
-          <code>{code}</code>
-        ) : (
-          <code dangerouslySetInnerHTML={{ __html: html }} />
-        )}
-      </pre>
+      <Listing token={token} growing={growing} />
     </div>
   );
 }
