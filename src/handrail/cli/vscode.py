@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 import handrail
-from handrail.cli.vsix import CAUSE_NAME, VSIX_NAME, build_vsix
+from handrail.host.bundles import CHECKOUT, EXTENSION, copy_sources
 from handrail.protocol.errors import HandrailError, UsageError
 
 EDITORS = ("code", "code-insiders", "codium", "cursor", "windsurf", "code-server")
@@ -27,7 +27,7 @@ def install(vsix_only: str | None, editor: str | None) -> int:
         return 0
     program = _find_editor(editor)
     with tempfile.TemporaryDirectory(prefix="handrail-") as scratch:
-        vsix = Path(scratch, VSIX_NAME)
+        vsix = Path(scratch, EXTENSION.name)
         _write_vsix(vsix)
         _record_engine(vsix)
         _run_installer(program, vsix)
@@ -56,19 +56,14 @@ def _find_editor(chosen: str | None) -> str:
 
 
 def _write_vsix(target: Path) -> None:
-    package = Path(handrail.__file__).parent
-    if (package / CAUSE_NAME).exists():
-        cause = (package / CAUSE_NAME).read_text(encoding="utf-8")
-        raise HandrailError(
-            f"This copy of Handrail was built without its extension. {cause}\n"
-            "Put that right, then install Handrail again with your installer's cache turned off."
-        )
     try:
-        if (package / VSIX_NAME).exists():
-            shutil.copyfile(package / VSIX_NAME, target)
-        else:
-            print("Building the extension from the checkout ...", file=sys.stderr)
-            build_vsix(package.parents[1], target)
+        if carried := EXTENSION.carried():
+            shutil.copyfile(carried, target)
+            return
+        print("Building the extension from the checkout ...", file=sys.stderr)
+        with tempfile.TemporaryDirectory(prefix="handrail-vsix-") as scratch:
+            copy_sources(CHECKOUT, Path(scratch))
+            shutil.copyfile(EXTENSION.build(Path(scratch)), target)
     except OSError as error:
         raise HandrailError(f"Cannot write {target}: {error}. Check that path.") from None
 
