@@ -35,20 +35,21 @@ class Window:
         settings: CompactionSettings,
         tools: Callable[[], Sequence[ToolSpec]],
         on_compaction: Callable[[], None],
+        system: str = prompt.SYSTEM,
     ) -> None:
-        self.compaction_is_asked_for = False
+        self.compaction_is_asked_for, self._system = False, system
         self._route, self._effort, self._journal = route, effort, journal
         self._role: Role = "subagent" if journal.parent else "main"
         self._settings, self._tools, self._on_compaction = settings, tools, on_compaction
         self._limits, self._offered = limits, tools()
-        self._fixed = fixed_tokens(prompt.SYSTEM, self._offered)
+        self._fixed = fixed_tokens(self._system, self._offered)
         self._has_seat = False
         self._fruitless: list[object] = []  # the latest calls of steps that each had to compact
 
     def _take(self, seat: Seat) -> None:
         """Nothing that was learnt of one model holds for the next."""
         self._seat, self._has_seat, chat = seat, True, self._journal.chat
-        self._conversation = seat.model.converse(prompt.SYSTEM, self._offered, self._effort, chat)
+        self._conversation = seat.model.converse(self._system, self._offered, self._effort, chat)
         self._sent: int | None = None  # lines; None if the conversation has to start afresh
         self._ceiling: int | None = None  # for requests after an overflow
         self._doubts_window = False  # it is only assumed, and too small for the user's words
@@ -152,7 +153,7 @@ class Window:
     def _offer(self, tools: Sequence[ToolSpec]) -> None:
         if tools is not self._offered:
             self._offered, self._sent = tools, None
-            self._fixed = fixed_tokens(prompt.SYSTEM, tools)
+            self._fixed = fixed_tokens(self._system, tools)
 
     def _catch_up(self) -> None:
         transcript, conversation = self._journal.transcript, self._conversation

@@ -21,7 +21,7 @@ from handrail.protocol.items import (
     ToolItem,
 )
 from handrail.protocol.log import Settled
-from handrail.protocol.messages import ToolResult
+from handrail.protocol.messages import ToolCall, ToolResult
 
 _NAMES_IN_A_NOTICE = 5
 
@@ -52,19 +52,11 @@ def close_task(
         items[intent.item.id] = intent.item
         journal.feed.reserve(intent.item.id)
     elif intent:
-        summary = "interrupted, may have had effects"
-        results[0] = Settled(
-            replace(results[0].result, text=INTERRUPTED),
-            took_effect=True,
-            evidence=intent.item.id,
-            label=f"{intent.item.title}: {summary}",
-        )
+        results[0], unknown = unknown_outcome(journal.open_calls[0], intent.item)
         if isinstance(intent.effect, WriteFile) and _was_written(intent.effect, journal):
             changes = [intent.effect.change]
         printed = getattr(items.get(intent.item.id), "text", "")
-        items[intent.item.id] = replace(
-            intent.item, status="unknown", summary=summary, text=printed
-        )
+        items[intent.item.id] = replace(unknown, text=printed)
         journal.feed.reserve(intent.item.id)
     if results:
         results[0] = replace(
@@ -78,6 +70,13 @@ def close_task(
     if not journal.parent:
         _tell_what_the_result_lacks(journal)
     journal.end(status, reason, shortfall)
+
+
+def unknown_outcome(call: ToolCall, item: ToolItem) -> tuple[Settled, ToolItem]:
+    summary = "interrupted, may have had effects"
+    result = ToolResult(call.id, call.name, INTERRUPTED, is_error=True)
+    entry = Settled(result, took_effect=True, evidence=item.id, label=f"{item.title}: {summary}")
+    return entry, replace(item, status="unknown", summary=summary)
 
 
 def _tell_what_the_result_lacks(journal: Journal) -> None:
@@ -107,8 +106,7 @@ def not_run(journal: Journal) -> list[Settled]:
 def close_crashed_task(
     journal: Journal, reason: str = "The engine stopped during this task."
 ) -> None:
-    stored = takewhile(lambda i: i.task == journal.task, journal.store.newest_items(journal.chat))
-    journal.write(items=[item for item in map(_closed, stored) if item])
+    close_open_items(journal)
     for child in map(journal.child, journal.spawned):
         if child.task_is_open:
             close_crashed_task(child, reason)
@@ -120,6 +118,11 @@ def close_crashed_task(
     elif journal.intent and getattr(journal.intent.effect, "reaches_files", False):
         found.not_covered.append("what the interrupted MCP call changed")
     close_task(journal, "paused", reason, found)
+
+
+def close_open_items(journal: Journal) -> None:
+    stored = takewhile(lambda i: i.task == journal.task, journal.store.newest_items(journal.chat))
+    journal.write(items=[item for item in map(_closed, stored) if item])
 
 
 def _closed(item: Item) -> Item | None:

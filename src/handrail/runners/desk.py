@@ -19,7 +19,40 @@ _MOST_FOUND = 100
 _PAGE_CHARACTERS = 20_000
 
 
-class ChatDesk:
+class EvidenceDesk:
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def evidence(self, number: int, start: int) -> str:
+        from handrail.agent.evidence import read_evidence
+
+        journal, gauge = self._journal, self._journal.feed.state.gauge
+        item = journal.store.item(journal.chat, number)
+        if item is None or item.task in journal.hidden:
+            raise HandrailError(f"There is no evidence e{number}. Find its id with a query.")
+        # A page that took much of a small window would be compacted away at once.
+        length = min(_PAGE_CHARACTERS, gauge.window // 3 if gauge else _PAGE_CHARACTERS)
+        found = read_evidence(journal.store, journal.chat, number, start, length)
+        notes = [found.unavailable, found.next and f"Continue with start={found.next}"]
+        return "\n".join([found.title, found.text, *(f"[{note}]" for note in notes if note)])
+
+    def find_evidence(self, query: str) -> list[str]:
+        words = query.casefold().split()
+        if words == ["files"]:
+            from handrail.gate.conflicts import changed_files
+
+            return sorted(changed_files(self._journal).values())
+        found = (row for row in self._steps() if all(word in row.casefold() for word in words))
+        return list(islice(found, _MOST_FOUND))[::-1]
+
+    def _steps(self) -> Iterator[str]:
+        journal = self._journal
+        for item in journal.store.newest_items(journal.chat):
+            if isinstance(item, ToolItem) and item.task not in journal.hidden:
+                yield f"e{item.id} {item.title}: {item.summary or item.status}"
+
+
+class ChatDesk(EvidenceDesk):
     def __init__(
         self,
         journal: Journal,
@@ -28,8 +61,9 @@ class ChatDesk:
         is_read_only: bool,
         make_subagents: Callable[[], "Subagents"],
     ) -> None:
+        super().__init__(journal)
         self.subagents: Subagents | None = None  # while they work
-        self._journal, self._approvals, self._tools = journal, approvals, tools
+        self._approvals, self._tools = approvals, tools
         self._is_read_only, self._make_subagents = is_read_only, make_subagents
         self._plan_item = 0
 
@@ -56,35 +90,7 @@ class ChatDesk:
     async def load(self, names: Sequence[str]) -> Outcome:
         return await self._tools.load(names)
 
-    def evidence(self, number: int, start: int) -> str:
-        from handrail.agent.evidence import read_evidence
-
-        journal, gauge = self._journal, self._journal.feed.state.gauge
-        item = journal.store.item(journal.chat, number)
-        if item is None or item.task in journal.hidden:
-            raise HandrailError(f"There is no evidence e{number}. Find its id with a query.")
-        # A page that took much of a small window would be compacted away at once.
-        length = min(_PAGE_CHARACTERS, gauge.window // 3 if gauge else _PAGE_CHARACTERS)
-        found = read_evidence(journal.store, journal.chat, number, start, length)
-        notes = [found.unavailable, found.next and f"Continue with start={found.next}"]
-        return "\n".join([found.title, found.text, *(f"[{note}]" for note in notes if note)])
-
-    def find_evidence(self, query: str) -> list[str]:
-        words = query.casefold().split()
-        if words == ["files"]:
-            from handrail.gate.conflicts import changed_files
-
-            return sorted(changed_files(self._journal).values())
-        found = (row for row in self._steps() if all(word in row.casefold() for word in words))
-        return list(islice(found, _MOST_FOUND))[::-1]
-
     def propose(self, fact: str, cited: Cited, calls: Sequence[int], bench: Bench) -> str:
         from handrail.runners.proposals import propose
 
         return propose(self._journal, fact, cited, calls, bench)
-
-    def _steps(self) -> Iterator[str]:
-        journal = self._journal
-        for item in journal.store.newest_items(journal.chat):
-            if isinstance(item, ToolItem) and item.task not in journal.hidden:
-                yield f"e{item.id} {item.title}: {item.summary or item.status}"

@@ -1,4 +1,4 @@
-from typing import Annotated
+from typing import Annotated, Protocol
 
 from msgspec import Meta
 
@@ -13,15 +13,24 @@ class Recall(Arguments, frozen=True):
     query: str | None = None
 
 
-def prepare(arguments: Recall, bench: Bench) -> Plan:
-    number = str(arguments.id or "").removeprefix("e")
-    if number and not number.isdecimal():
-        raise HandrailError("An id looks like e12.")
+class Evidence(Protocol):
+    def evidence(self, number: int, start: int) -> str: ...
 
+    def find_evidence(self, query: str) -> list[str]: ...
+
+
+def recall(arguments: Recall, desk: Evidence) -> Outcome:
+    number = str(arguments.id or "").removeprefix("e")
+    if not number:
+        return Outcome("\n".join(desk.find_evidence(arguments.query or "")) or "None.")
+    if not number.isdecimal():
+        raise HandrailError("An id looks like e12.")
+    return Outcome(desk.evidence(int(number), arguments.start))
+
+
+def prepare(arguments: Recall, bench: Bench) -> Plan:
     async def execute(permit: Permit) -> Outcome:
-        if number:
-            return Outcome(permit.desk.evidence(int(number), arguments.start))
-        return Outcome("\n".join(permit.desk.find_evidence(arguments.query or "")) or "None.")
+        return recall(arguments, permit.desk)
 
     return Plan(UseChat(), execute)
 
