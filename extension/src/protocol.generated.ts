@@ -110,7 +110,7 @@ export interface Notifications {
   "engine/ready": EngineStatus;
 }
 
-export type Item = PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | NoticeItem | ResultItem;
+export type Item = PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | FileItem | NoticeItem | ResultItem;
 
 export type ChatEvent = Upsert | Delta | Discard | StateChanged | Gap;
 
@@ -515,6 +515,16 @@ export interface FileDiff {
   added: number;
   removed: number;
   hunks: Hunk[];
+}
+
+export interface FileItem {
+  type: "file";
+  id: number;
+  task: string;
+  name: string;
+  size: number;
+  scan: "clean" | "unscanned";
+  url: string;
 }
 
 export interface FileSummary {
@@ -1193,7 +1203,7 @@ export interface SignInPage {
 
 export interface Snapshot {
   seq: number;
-  items: (PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | NoticeItem | ResultItem)[];
+  items: (PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | FileItem | NoticeItem | ResultItem)[];
   more: boolean;
   running: boolean;
   state: ChatState;
@@ -1412,7 +1422,7 @@ export interface Upsert {
   type: "upsert";
   chat: string;
   seq: number;
-  item: PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | NoticeItem | ResultItem;
+  item: PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | FileItem | NoticeItem | ResultItem;
 }
 
 export interface Usage {

@@ -59,6 +59,11 @@ class Screen:
             case items.FactItem(decision="proposed", fact=fact, text=text):
                 decide = f"To decide, run: handrail inspect memory {fact}"
                 self.notice(f"Proposed fact: {text}\n{decide}", "info")
+            case items.FileItem(name=name, size=size, scan=scan, url=url):
+                link = {"type": "resource_link", "uri": url, "name": name, "size": size}
+                self.update("agent_message_chunk", content=link)
+                if scan == "unscanned":
+                    self.notice(f"{name} was not scanned for viruses.", "warning")
             case items.ResultItem():
                 self._result(event)
             case ChatState():

@@ -1,7 +1,8 @@
 """Prepare, decide, approve, record the intent, execute: every call takes this way."""
 
 import asyncio
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -18,12 +19,13 @@ from handrail.gate.guide import Guide
 from handrail.gate.judge import Judge, RefusedError
 from handrail.gate.report import Report
 from handrail.policy.faults import log_fault
+from handrail.policy.redaction import Redactor
 from handrail.protocol.effects import Effect, RunCommand, UseJob, UseService, WriteFile
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.log import Intended
 from handrail.protocol.messages import ToolCall
 from handrail.store.faults import StoreError
-from handrail.tools.base import Bench, Desk, Outcome, Permit, Plan
+from handrail.tools.base import AnyTool, Bench, Desk, Outcome, Permit, Plan
 from handrail.tools.catalog import Toolbox
 
 if TYPE_CHECKING:
@@ -65,25 +67,13 @@ class Gate:
 
     async def _answer(self, call: ToolCall) -> Answered:
         report = Report(call, self._journal, self._bench.redactor)
-        try:
+        with failures_told(report, self._bench.redactor):
             step: Plan | Outcome = self._prepare(call, report)
             if self._hooks and isinstance(step, Plan):
                 await self._hooks.before(call, step.effect, self._judge.verdict(step.effect))
             while isinstance(step, Plan):
                 step = await self._carry_out(step, report)
             report.finish(step)
-        except (StoreError, Paused):
-            raise
-        except RefusedError as refusal:
-            report.ruled(refusal.ruling)
-            report.refuse(refusal.status, str(refusal))
-        except HandrailError as error:
-            report.refuse("failed", str(error))
-        except OSError as error:
-            report.refuse("failed", f"It failed: {error.strerror or error}.")
-        except Exception as error:  # a fault in one tool should cost one call, not the task
-            log_fault(self._bench.redactor)
-            report.refuse("failed", f"Handrail failed on this call: {error!r}")
         try:
             return self._guide.added_to(report.answered(await self._checkpoints.end()))
         except asyncio.CancelledError:  # the call itself is over, so its outcome is known
@@ -102,21 +92,10 @@ class Gate:
             names = ", ".join(spec.name for spec in self._tools.specs())
             raise HandrailError(f"There is no such tool. Use one of: {names}.")
         report.loaded = self._tools.not_yet_offered([tool.name])
-        report.item.kind = tool.kind
-        if call.problem:
-            raise HandrailError(call.problem)
-        try:
-            arguments = msgspec.json.decode(call.arguments, type=tool.arguments, strict=False)
-        except msgspec.DecodeError as error:
-            names = ", ".join(
-                tool.schema["properties"] if tool.schema else tool.arguments.__struct_fields__
-            )
-            raise HandrailError(f"Not run: {error}. {tool.name} takes: {names}.") from None
-        report.open(tool.title(arguments))
-        return tool.prepare(arguments, self._bench)
+        return prepared(tool, call, report, self._bench)
 
     async def _carry_out(self, plan: Plan, report: Report) -> Plan | Outcome:
-        effect = _with_line_counts(plan)
+        effect = with_line_counts(plan)
         check_unclaimed(effect, self._journal)
         await self._guide.look(effect, report.item.id)
         decision = await self._judge.admit(plan, report.ruled)
@@ -141,7 +120,40 @@ class Gate:
             return await plan.execute(permit)
 
 
-def _with_line_counts(plan: Plan) -> Effect:
+def prepared(tool: AnyTool, call: ToolCall, report: Report, bench: Bench) -> Plan:
+    report.item.kind = tool.kind
+    if call.problem:
+        raise HandrailError(call.problem)
+    try:
+        arguments = msgspec.json.decode(call.arguments, type=tool.arguments, strict=False)
+    except msgspec.DecodeError as error:
+        names = ", ".join(
+            tool.schema["properties"] if tool.schema else tool.arguments.__struct_fields__
+        )
+        raise HandrailError(f"Not run: {error}. {tool.name} takes: {names}.") from None
+    report.open(tool.title(arguments))
+    return tool.prepare(arguments, bench)
+
+
+@contextmanager
+def failures_told(report: Report, redactor: Redactor) -> Iterator[None]:
+    try:
+        yield
+    except (StoreError, Paused):
+        raise
+    except RefusedError as refusal:
+        report.ruled(refusal.ruling)
+        report.refuse(refusal.status, str(refusal))
+    except HandrailError as error:
+        report.refuse("failed", str(error))
+    except OSError as error:
+        report.refuse("failed", f"It failed: {error.strerror or error}.")
+    except Exception as error:  # a fault in one tool should cost one call, not the task
+        log_fault(redactor)
+        report.refuse("failed", f"Handrail failed on this call: {error!r}")
+
+
+def with_line_counts(plan: Plan) -> Effect:
     if not isinstance(plan.effect, WriteFile):
         return plan.effect
     added, removed = plan.diff.count("\n+"), plan.diff.count("\n-")

@@ -38,6 +38,16 @@ def read(path: str, limit: int = MAX_FILE_BYTES) -> bytes | None:
         return None
 
 
+def beside(path: str) -> list[str]:
+    """The names in the file's folder, if there is one."""
+    with suppress(FileNotFoundError), anchored(path) as (folder, name):
+        if folder is None:
+            return os.listdir(os.path.dirname(name))
+        with opened(folder, ".") as listing:
+            return os.listdir(listing)
+    return []
+
+
 def create(path: str, content: bytes, mode: int | None = None) -> None:
     with anchored(path, make_folders=True) as (folder, name), _draft(folder, name) as draft:
         with opened(folder, draft, _NEW_FILE) as new:

@@ -29,7 +29,9 @@ def program() -> str:
     raise HandrailError("ripgrep (rg) is missing. Reinstall Handrail, or put rg on PATH.")
 
 
-async def list_files(path: str, names: Sequence[str], keep: Keep = bool) -> tuple[list[str], bool]:
+async def list_files(
+    path: str, names: Sequence[str], keep: Keep = bool, jail: Sequence[str] = ()
+) -> tuple[list[str], bool]:
     """The paths below `path` that are to be kept, and whether those are all."""
     paths: list[str] = []
 
@@ -38,11 +40,16 @@ async def list_files(path: str, names: Sequence[str], keep: Keep = bool) -> tupl
         paths.extend(filter(keep, os.fsdecode(whole).split("\0") if whole else ()))
         return rest if len(paths) < MAX_PATHS else None
 
-    return paths, await _run(["--files", *_only(names), "--", path], take)
+    return paths, await _run(["--files", *_only(names), "--", path], take, jail)
 
 
 async def search(
-    pattern: str, path: str, names: Sequence[str], keep: Keep, ignore_case: bool
+    pattern: str,
+    path: str,
+    names: Sequence[str],
+    keep: Keep,
+    ignore_case: bool,
+    jail: Sequence[str] = (),
 ) -> tuple[list[tuple[str, int, str]], bool]:
     """The path, number and text of matching lines, and whether those are all."""
     if "\0" in pattern:
@@ -64,7 +71,7 @@ async def search(
             position = found.end()
         return output[position:] if len(matches) < MAX_MATCHES else None
 
-    return matches, await _run([*options, "--regexp", pattern, "--", path], take)
+    return matches, await _run([*options, "--regexp", pattern, "--", path], take, jail)
 
 
 def _only(names: Sequence[str]) -> list[str]:
@@ -74,9 +81,12 @@ def _only(names: Sequence[str]) -> list[str]:
     return [*(f"--type-add=wanted:{name}" for name in names), "--type=wanted"]
 
 
-async def _run(arguments: Sequence[str], take: Callable[[bytes], bytes | None]) -> bool:
+async def _run(
+    arguments: Sequence[str], take: Callable[[bytes], bytes | None], jail: Sequence[str]
+) -> bool:
     """`take` returns what it could not use yet, or None for enough. True if all was read."""
     process = await asyncio.create_subprocess_exec(
+        *jail,
         program(),
         *_COMMON,
         *arguments,
@@ -103,4 +113,6 @@ async def _run(arguments: Sequence[str], take: Callable[[bytes], bytes | None]) 
     complaint = (await complaints).decode(errors="replace").strip()
     if process.returncode == 2 and re.search("regex|PCRE2|glob", complaint):
         raise HandrailError(f"{complaint[:1000]}\nPut a backslash before literal ( ) [ ] {{ }}.")
+    if jail and complaint.startswith("bwrap:"):
+        raise HandrailError(f"The search could not be confined: {complaint[:1000]}")
     return complete

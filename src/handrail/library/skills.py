@@ -96,7 +96,11 @@ def _skill(folder: str, source: str, shelf: Shelf, shelves: Shelves) -> Skill:
     path = os.path.join(folder, SKILL_FILE)
     if not os.path.lexists(path):
         raise HandrailError(f"Its file must be named {SKILL_FILE}, with those capitals.")
-    page = front_matter.parse(shelves.read(path, shelf.is_users))
+    return parse_skill(shelves.read(path, shelf.is_users), folder, source, shelf.is_users)
+
+
+def parse_skill(text: str, folder: str = "", source: str = "", is_users: bool = False) -> Skill:
+    page = front_matter.parse(text)
     fields = page.fields
     name = next(filter(NAME.fullmatch, (fields.get("name", ""), os.path.basename(folder))), "")
     if not name:
@@ -108,7 +112,7 @@ def _skill(folder: str, source: str, shelf: Shelf, shelves: Shelves) -> Skill:
         fields["description"],
         source,
         folder,
-        shelf.is_users,
+        is_users,
         page.body.replace("${CLAUDE_SKILL_DIR}", displayable(folder)),
         fields.get("argument-hint", ""),
         is_for_model=fields.get("disable-model-invocation", "").lower() not in _YES,

@@ -3,8 +3,8 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager, suppress
-from typing import Any
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from typing import Any, Protocol
 
 import mcp_types as types
 import msgspec
@@ -17,7 +17,6 @@ from pydantic import BaseModel, ValidationError
 import handrail
 from handrail.mcp.catalog import MAX_DESCRIPTION_CHARACTERS, Catalog, ListedPrompt, listed_tools
 from handrail.mcp.schemas import Json
-from handrail.mcp.transports import Http, Stdio
 
 MAX_PAGES = 100
 MAX_LISTED = 2000
@@ -26,6 +25,10 @@ _CHANGES = (types.ToolListChangedNotification, types.PromptListChangedNotificati
 
 for _name in ("mcp", "client"):  # the SDK would log what servers send, unredacted
     logging.getLogger(_name).setLevel(logging.CRITICAL + 1)
+
+
+class Transport(Protocol):
+    def streams(self) -> AbstractAsyncContextManager[Any]: ...
 
 
 class Session:
@@ -98,7 +101,7 @@ class Session:
 
 
 @asynccontextmanager
-async def opened(transport: Stdio | Http, on_change: Callable[[], None]) -> AsyncIterator[Session]:
+async def opened(transport: Transport, on_change: Callable[[], None]) -> AsyncIterator[Session]:
     async def on_message(message: object) -> None:
         if isinstance(message, _CHANGES):
             on_change()

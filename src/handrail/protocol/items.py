@@ -135,6 +135,15 @@ class FactItem(_Item, tag="fact"):
     evidence: tuple[str, ...] = ()
 
 
+class FileItem(_Item, tag="file"):
+    """A file that a hosted agent has sent. Only the chat's member can download it."""
+
+    name: str
+    size: int  # in bytes
+    scan: Literal["clean", "unscanned"]
+    url: str
+
+
 class NoticeItem(_Item, tag="notice"):
     level: Literal["info", "warning"]
     text: str
@@ -181,6 +190,7 @@ Item = (
     | SubagentItem
     | CompactionItem
     | FactItem
+    | FileItem
     | NoticeItem
     | ResultItem
 )

@@ -9,6 +9,7 @@ from handrail.protocol.items import (
     ApprovalItem,
     CompactionItem,
     FactItem,
+    FileItem,
     Item,
     NoticeItem,
     PlanItem,
@@ -69,6 +70,8 @@ def _paragraphs(item: Item) -> list[str]:
             return [f"**Compaction** {_inline(item.title)}", _block(item.text)]
         case FactItem():
             return [f"**Fact** ({item.decision})", _block(item.text)]
+        case FileItem():
+            return [f"**File** {_inline(item.name)} ({item.scan}): {_inline(item.url)}"]
         case NoticeItem():
             return [f"**Notice** {_inline(item.text)}"]
         case ResultItem():

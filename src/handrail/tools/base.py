@@ -52,6 +52,7 @@ class Bench:
     blob: Callable[[str], bytes | None]
     is_trusted: bool
     shelves: Shelves
+    ripgrep_jail: Sequence[str] = ()  # a command that ripgrep is started through
     coverage: Coverage = field(default_factory=Coverage)
     encodings: dict[str, str] = field(default_factory=dict)  # as named by the model, by path
     held: dict[str, Any] = field(default_factory=dict)  # by tool, what it keeps between calls

@@ -56,7 +56,6 @@ async def load_existing(place: Place, bench: Bench, encoding: str | None) -> Doc
         return document
     import difflib
 
-    folder, name = os.path.split(place.path)
-    similar = difflib.get_close_matches(name, os.listdir(folder)) if os.path.isdir(folder) else []
+    similar = difflib.get_close_matches(os.path.basename(place.path), files.beside(place.path))
     hint = f"Similar names there: {', '.join(similar)}." if similar else "Look with list_files."
     raise HandrailError(f"{place.shown} does not exist. {hint}")

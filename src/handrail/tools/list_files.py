@@ -19,7 +19,9 @@ def prepare(arguments: ListFiles, bench: Bench) -> Plan:
 
     async def execute(_: Permit) -> Outcome:
         selection = Selection(place, arguments.glob, bench)
-        found, complete = await ripgrep.list_files(place.path, selection.names, selection.keeps)
+        found, complete = await ripgrep.list_files(
+            place.path, selection.names, selection.keeps, bench.ripgrep_jail
+        )
         paths = sorted(map(selection.shown, found))
         summary = ("" if complete else "over ") + count(len(paths), "file")
         rows = paths

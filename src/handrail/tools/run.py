@@ -39,13 +39,18 @@ class Run(Arguments, frozen=True):
     encoding: Annotated[str, Meta(description="Of the output, if not UTF-8")] | None = None
 
 
-def prepare(arguments: Run, bench: Bench) -> Plan:
+def checked_encoding(arguments: Run) -> str:
+    """Refuses what cannot be run, and gives the encoding of the output."""
     command = arguments.command
     if not command.strip() or "\0" in command or len(command) > MAX_COMMAND_CHARACTERS:
         raise HandrailError(f"Give a command of up to {MAX_COMMAND_CHARACTERS:,} characters.")
     check_unmasked(command)
-    encoding = decode(b"    ", arguments.encoding).encoding
-    effect = resolve(command, bench.locate(arguments.cwd), bench)
+    return decode(b"    ", arguments.encoding).encoding
+
+
+def prepare(arguments: Run, bench: Bench) -> Plan:
+    encoding = checked_encoding(arguments)
+    effect = resolve(arguments.command, bench.locate(arguments.cwd), bench)
     effect = replace(
         effect, port=arguments.port or None, leaves_sandbox=bool(arguments.unsandboxed)
     )
@@ -53,8 +58,8 @@ def prepare(arguments: Run, bench: Bench) -> Plan:
     async def execute(permit: Permit) -> Outcome:
         unsaved = tuple(bench.editors.unsaved_paths())
         job = await _start(effect, encoding, bench, permit)
-        ending = await _attend(job, arguments, bench, permit.progress)
-        return _outcome(job, ending, unsaved, bench)
+        ending = await attend(job, arguments, bench, permit.progress)
+        return outcome_of(job, ending, unsaved, bench)
 
     return Plan(effect, execute)
 
@@ -94,7 +99,7 @@ async def _confined(effect: RunCommand, bench: Bench, confine: Confine) -> Launc
     return Launch(confined.argv, cwd, env, confined.pass_fds, confined.close, is_confined=True)
 
 
-async def _attend(job: Job, arguments: Run, bench: Bench, progress: Progress) -> str:
+async def attend(job: Job, arguments: Run, bench: Bench, progress: Progress) -> str:
     """Wait for as long as the model should, and say how things then stand."""
     timeout = arguments.timeout if arguments.timeout and arguments.timeout > 0 else None
     patience = timeout or bench.settings.commands.background_after
@@ -127,7 +132,7 @@ async def _wait(job: Job, seconds: float, progress: Progress) -> bool:
     return job.ended.is_set()
 
 
-def _outcome(job: Job, ending: str, unsaved: tuple[str, ...], bench: Bench) -> Outcome:
+def outcome_of(job: Job, ending: str, unsaved: tuple[str, ...], bench: Bench) -> Outcome:
     log = job.text()
     output = excerpt(log, job)
     rows = [output.removesuffix("\n") or "(no output)", f"[{ending}]"]

@@ -33,6 +33,7 @@ def prepare(arguments: SearchFiles, bench: Bench) -> Plan:
             selection.names,
             selection.keeps,
             bool(arguments.ignore_case),
+            bench.ripgrep_jail,
         )
         by_file = {
             (path, selection.shown(path)): [(number, text) for _, number, text in matches]

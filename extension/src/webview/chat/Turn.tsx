@@ -11,6 +11,7 @@ import { sameProps, withStepsGrouped } from "./grouping";
 import { PlanLine } from "./Plan";
 import { Question } from "./Question";
 import { Screenshots } from "./Screenshots";
+import { SentFile } from "./SentFile";
 import { RunningCommand, Steps } from "./Steps";
 import { Subagent } from "./Subagent";
 
@@ -63,6 +64,8 @@ export const Turn = memo(function Turn({ items, live, observing, isLast, revisio
             return <Question key={id} item={part} {...{ live, observing }} />;
           case "fact":
             return <Fact key={id} item={part} />;
+          case "file":
+            return <SentFile key={id} item={part} />;
           case "plan":
             return <PlanLine key={id} plan={part.plan} />;
           case "subagent":

@@ -50,7 +50,7 @@ export function applyEvent<State extends Shown>(state: State, event: ItemEvent):
 }
 
 function extend(item: Item, more: string): Item {
-  if (item.type === "approval" || item.type === "plan") return item;
+  if (!("text" in item)) return item;
   const text = item.text + more;
   return { ...item, text: item.type === "tool" ? text.slice(-LIVE_OUTPUT_CHARACTERS) : text };
 }

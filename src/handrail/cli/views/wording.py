@@ -48,6 +48,10 @@ def rows(item: Json) -> list[Row]:
             return [("-", f"{one_line(subagent(item))}: {facts}", style), *said]
         case "fact":
             return _fact(item)
+        case "file":
+            scan = "scanned" if item["scan"] == "clean" else "not scanned for viruses"
+            about = f"{one_line(item['name'])} ({count(item['size'], 'byte')}, {scan})"
+            return [("File:", about, "bold"), (" ", item["url"], "")]
         case "compaction":
             summary = [(" ", item["text"].strip(), "dim")] * bool(item["text"])
             return [("~", compaction(item), "magenta"), *summary]

@@ -40,6 +40,8 @@ def told(item: items.Item) -> Told:
             return Told("compaction", item.title, item.text)
         case items.FactItem():
             return Told("fact", f"{item.fact}: {item.decision}", _lines(item.text, *item.evidence))
+        case items.FileItem():
+            return Told("file", f"{item.name}: {item.scan}", item.url)
         case items.ResultItem():
             files = (f"{file.path} +{file.added} -{file.removed}" for file in item.files)
             text = _lines(item.reason or "", *files)

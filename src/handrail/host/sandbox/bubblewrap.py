@@ -25,7 +25,7 @@ _ISOLATION = (
 
 class Bubblewrap:
     def __init__(self, env: Mapping[str, str], landlock_abi: int | None = None) -> None:
-        self._program = _find_program(env)
+        self._program = find_bubblewrap(env)
         abi = landlock.kernel_abi() if landlock_abi is None else landlock_abi
         # A read-only mount does not stop `connect`. Landlock can, or else no such socket is made.
         self._own_sockets = abi >= landlock.UNIX_SOCKETS_ABI
@@ -52,7 +52,7 @@ class Bubblewrap:
         command.argv[:0] = [self._program, *_ISOLATION, *mounts, *filtered, *start]
 
 
-def _find_program(env: Mapping[str, str]) -> str:
+def find_bubblewrap(env: Mapping[str, str]) -> str:
     """PATH may lead into a workspace, so it counts only where a package manager owns the file."""
     on_path = (os.path.realpath(f"{folder}/bwrap") for folder in env.get("PATH", "").split(":"))
     packaged = (path for path in on_path if path.startswith(_PACKAGE_STORES))

@@ -3,6 +3,7 @@ import type {
   ApprovalItem,
   Controller,
   FactItem,
+  FileItem,
   Item,
   QuestionItem,
   ResultItem,
@@ -11,6 +12,7 @@ import type {
 } from "../../../protocol.generated";
 import { revealed } from "../../../revealed";
 import { cost, FACT_WORDS, isToldElsewhere, progress, STATUS_WORDS } from "../../../words";
+import { aboutFile, downloadAddress } from "../../../sentFiles";
 import type { Engine } from "../../engine";
 import type { Editing } from "../../parts";
 import { decideFact } from "../../panel/facts";
@@ -99,8 +101,18 @@ export class Reply implements vscode.Disposable {
       this.say(`${item.title}.`);
     } else if (item.type === "result") this.finish(item);
     else if (item.type === "fact") this.propose(item);
+    else if (item.type === "file") this.offer(item);
     else if (item.type === "approval") await this.ask(item);
     else if (item.type === "question") await this.put(item);
+  }
+
+  private offer(item: FileItem): void {
+    this.say(`File: ${item.name} (${aboutFile(item)})`);
+    const address = downloadAddress(item);
+    if (address)
+      this.buttons.keep(this.stream, "Download", async () => {
+        await vscode.env.openExternal(vscode.Uri.parse(address));
+      });
   }
 
   private propose({ fact, decision, text }: FactItem): void {
