@@ -9,7 +9,7 @@ from rich.text import Text
 
 from handrail.cli.terminal.blocks import indented, marked
 from handrail.cli.terminal.diff import diff
-from handrail.cli.terminal.keyboard import ENTER, edited
+from handrail.cli.terminal.typed_answer import TypedAnswer
 from handrail.cli.text import exact, one_line, visible
 
 if TYPE_CHECKING:
@@ -26,12 +26,11 @@ def choices_for(approval: Json) -> list[Choice]:
     return [Choice("yes", {"approve": True}), *always, Choice("no", {"approve": False})]
 
 
-class Approval:
+class Approval(TypedAnswer):
     method = "approval/answer"
 
     def __init__(self, approval: Json) -> None:
-        self.item = approval
-        self._typed = ""
+        super().__init__(approval)
         self._choices = choices_for(approval)
 
     def card(self) -> RenderableType:
@@ -57,14 +56,7 @@ class Approval:
             Text.assemble(("Approve? ", "bold yellow"), options, (", then Enter", "dim"))
         )
 
-    def input_line(self) -> Text:
-        return Text.assemble(("  > ", "bold yellow"), one_line(self._typed))
-
-    def press(self, key: str) -> Json | None:
-        """The parameters of the answer, once the keys amount to one."""
-        if key is not ENTER:
-            self._typed = edited(self._typed, key)
-            return None
+    def _entered(self) -> Json | None:
         said, self._typed = self._typed.strip().lower(), ""
         for choice in self._choices:
             if said in (choice.word, choice.word[0]):

@@ -20,6 +20,7 @@ from handrail.cli.task_listing import find_task
 from handrail.cli.terminal import facts
 from handrail.cli.terminal.choices import Choices
 from handrail.cli.terminal.composer import Composer
+from handrail.cli.terminal.help import KEYS, SLASH_COMMANDS
 from handrail.cli.terminal.view import TerminalView
 from handrail.cli.text import count, one_line, say, show, warn
 from handrail.cli.views import wording
@@ -30,39 +31,6 @@ from handrail.rpc.client import Client
 if TYPE_CHECKING:
     from handrail.rpc.client import Json
 
-SLASH_COMMANDS = {
-    "/new": "start a new chat",
-    "/chats": "list chats; with ID, go on with that one",
-    "/model": "show the model; with PROVIDER:NAME, change it",
-    "/effort": "show or change the reasoning effort",
-    "/access": "show or change what needs your approval",
-    "/profile": "list profiles; with NAME, use that one; with -, none",
-    "/plan": "show the plan; with a request, plan it in read-only access",
-    "/approve": "carry out that plan; also: --access MODE",
-    "/resume": "go on with unfinished work; also: --max-cost USD",
-    "/queue": "list waiting messages; also: edit N TEXT, remove N, send N",
-    "/watch": "follow a task that runs elsewhere",
-    "/take": "take control of it",
-    "/compact": "shrink what the model remembers",
-    "/summary": "show the summary that it gets instead",
-    "/reset-memory": "undo all compaction; the history stays",
-    "/memory": "decide on proposed facts, or list all",
-    "/worktrees": "list worktrees; also: diff, merge, remove CHAT",
-    "/diff": "show what the last task changed",
-    "/undo": "take that back; also: FILE, --hunk N, --rewind",
-    "/redo": "take back an undo",
-    "/image": "attach FILE to the next message",
-    "/jobs": "list background jobs; also: read ID, stop ID",
-    "/help": "list commands and keys",
-    "/quit": "leave",
-}
-_KEYS = {
-    "Enter": "send",
-    "Alt-Enter": "new line",
-    "Ctrl-C": "stop the task, or clear the message",
-    "Ctrl-D": "leave",
-    "In a task": "Enter queues a message, Tab steers with it, Ctrl-P pauses",
-}
 _RECALLED_ITEMS = 30
 _PLAN_FIRST = "Plan this with the plan tool, with acceptance criteria, for me to approve:"
 
@@ -231,7 +199,7 @@ class Chat:
             case "/jobs" | "/worktrees":
                 (jobs if name == "/jobs" else worktrees).main(argument.split())
             case "/help":
-                for entry, meaning in (self._commands() | _KEYS).items():
+                for entry, meaning in (self._commands() | KEYS).items():
                     say(meaning, label=f"{entry:13} ")
             case "/quit" | "/exit":
                 self._leaving = True

@@ -8,20 +8,15 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 from handrail.cli.terminal.blocks import indented, rows
-from handrail.cli.terminal.keyboard import ENTER, edited
-from handrail.cli.text import one_line
+from handrail.cli.terminal.typed_answer import TypedAnswer
 from handrail.cli.views import wording
 
 if TYPE_CHECKING:
     from handrail.rpc.client import Json
 
 
-class Question:
+class Question(TypedAnswer):
     method = "question/answer"
-
-    def __init__(self, item: Json) -> None:
-        self.item = item
-        self._typed = ""
 
     def card(self) -> RenderableType:
         return Group(*rows(wording.rows(self.item)))
@@ -30,13 +25,6 @@ class Question:
         how = "a number or your own words" if self.item["choices"] else "in your own words"
         return indented(Text.assemble(("Answer: ", "bold yellow"), how, (", then Enter", "dim")))
 
-    def input_line(self) -> Text:
-        return Text.assemble(("  > ", "bold yellow"), one_line(self._typed))
-
-    def press(self, key: str) -> Json | None:
-        """The parameters of the answer, once the keys amount to one."""
-        if key is not ENTER:
-            self._typed = edited(self._typed, key)
-            return None
+    def _entered(self) -> Json | None:
         self._typed = wording.answer_to(self.item, self._typed) or ""
         return {"id": self.item["id"], "answer": self._typed} if self._typed else None

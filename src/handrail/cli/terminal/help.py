@@ -1,0 +1,35 @@
+"""The commands and keys of the interactive chat."""
+
+SLASH_COMMANDS = {
+    "/new": "start a new chat",
+    "/chats": "list chats; with ID, go on with that one",
+    "/model": "show the model; with PROVIDER:NAME, change it",
+    "/effort": "show or change the reasoning effort",
+    "/access": "show or change what needs your approval",
+    "/profile": "list profiles; with NAME, use that one; with -, none",
+    "/plan": "show the plan; with a request, plan it in read-only access",
+    "/approve": "carry out that plan; also: --access MODE",
+    "/resume": "go on with unfinished work; also: --max-cost USD",
+    "/queue": "list waiting messages; also: edit N TEXT, remove N, send N",
+    "/watch": "follow a task that runs elsewhere",
+    "/take": "take control of it",
+    "/compact": "shrink what the model remembers",
+    "/summary": "show the summary that it gets instead",
+    "/reset-memory": "undo all compaction; the history stays",
+    "/memory": "decide on proposed facts, or list all",
+    "/worktrees": "list worktrees; also: diff, merge, remove CHAT",
+    "/diff": "show what the last task changed",
+    "/undo": "take that back; also: FILE, --hunk N, --rewind",
+    "/redo": "take back an undo",
+    "/image": "attach FILE to the next message",
+    "/jobs": "list background jobs; also: read ID, stop ID",
+    "/help": "list commands and keys",
+    "/quit": "leave",
+}
+KEYS = {
+    "Enter": "send",
+    "Alt-Enter": "new line",
+    "Ctrl-C": "stop the task, or clear the message",
+    "Ctrl-D": "leave",
+    "In a task": "Enter queues a message, Tab steers with it, Ctrl-P pauses",
+}
