@@ -1,5 +1,6 @@
 """Lets the kernel say which folders have changed, so that a large tree costs a command nothing."""
 
+import _thread
 import ctypes
 import fcntl
 import os
@@ -38,7 +39,8 @@ class AnnouncedChanges(Changes):
         self._queue: int = _libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         if self._queue < 0:
             raise OSError("no inotify instance is left")
-        weakref.finalize(self, os.close, self._queue).atexit = False
+        # Closing it can take 20 ms, and a finalizer must not wait for the locks of `threading`.
+        weakref.finalize(self, _thread.start_new_thread, os.close, (self._queue,)).atexit = False
         self._watches: dict[str, int] = {}
         self._folders: dict[int, set[str]] = {}  # a moved folder has two names for a moment
         self._root_identity = self._identify_root()
