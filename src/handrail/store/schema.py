@@ -117,7 +117,9 @@ def open_database(path: str) -> Database:
     try:
         database = Database(path)
         if not (version := format_of(database, path, MIGRATIONS)):
-            database.execute("PRAGMA auto_vacuum = INCREMENTAL")  # only an empty one takes it
+            # Only an empty one takes these. A commit writes whole pages for a few short rows.
+            database.execute("PRAGMA page_size = 2048")
+            database.execute("PRAGMA auto_vacuum = INCREMENTAL")
         database.execute("PRAGMA journal_size_limit = 8000000")
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")
