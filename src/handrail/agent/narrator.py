@@ -6,6 +6,7 @@ from handrail.agent.journal import Journal
 from handrail.agent.limits import Limits
 from handrail.agent.route import Seat
 from handrail.models.charges import Grant, Quote
+from handrail.models.port import Conversation, Reply
 from handrail.protocol.items import AnswerItem, Item, NoticeItem, ThinkingItem
 from handrail.protocol.log import Said, Spent
 from handrail.protocol.messages import AssistantMessage, Reasoning, Usage
@@ -22,6 +23,19 @@ class Narrator:
         self._attempt_began: float | None = None
         self._wait: int | None = None  # the id of the notice that tells of it
         self._streaming: dict[_Kind, int] = {}
+        self._bills: list[Spent] = []  # a good reply's is stored with it, which saves a commit
+
+    async def ask(
+        self, conversation: Conversation, room: int | None, outlasts_outages: bool
+    ) -> Reply:
+        try:
+            reply = await conversation.reply(self, room, outlasts_outages)
+        except BaseException:
+            self._record_bills()
+            raise
+        self.run.replies += 1
+        self.run.seconds += time.monotonic() - (self._attempt_began or 0.0)
+        return reply
 
     def text(self, delta: str) -> None:
         self._extend(AnswerItem, delta)
@@ -30,13 +44,14 @@ class Narrator:
         self._extend(ThinkingItem, delta)
 
     async def reserve(self, quote: Quote) -> Grant:
+        self._record_bills()
         grant = await self._limits.reserve(quote, self.notice)
         self.run.retries += self._attempt_began is not None
         self._attempt_began = time.monotonic()
         return grant
 
     def spent(self, usage: Usage, cost_usd: float | None) -> None:
-        self._journal.write(Spent(usage, cost_usd))
+        self._bills.append(Spent(usage, cost_usd))
         run = self.run
         run.input_tokens += usage.input_tokens
         run.cached_tokens += usage.cached_input_tokens
@@ -45,16 +60,13 @@ class Narrator:
         elif run.cost_usd is not None:
             run.cost_usd += cost_usd or 0.0
 
-    def replied(self) -> None:
-        self.run.replies += 1
-        self.run.seconds += time.monotonic() - (self._attempt_began or 0.0)
-
     def retrying(self, notice: str) -> None:
         self.discard()
         self._journal.notice(notice, "warning")
 
     def waiting(self, notice: str) -> None:
         journal = self._journal
+        self._record_bills()
         self.discard()
         self._wait = self._wait or journal.feed.new_id()
         journal.write(items=[NoticeItem(self._wait, journal.task, "warning", notice)])
@@ -77,11 +89,17 @@ class Narrator:
                 items.append(kind(item_id or journal.feed.new_id(), journal.task, text))
             elif item_id:
                 journal.feed.discard(item_id)
-        journal.write(Said(message), items=items, blobs=blobs)
+        journal.write(*self._bills, Said(message), items=items, blobs=blobs)
+        self._bills.clear()
 
     def discard(self) -> None:
         while self._streaming:
             self._journal.feed.discard(self._streaming.popitem()[1])
+
+    def _record_bills(self) -> None:
+        if self._bills:
+            bills, self._bills = self._bills, []
+            self._journal.write(*bills)
 
     def _extend(self, kind: _Kind, delta: str) -> None:
         feed = self._journal.feed
@@ -93,6 +111,10 @@ class Narrator:
 
 class SilentNarrator(Narrator):
     """For a reply that is not meant for the user. It is paid for all the same."""
+
+    def spent(self, usage: Usage, cost_usd: float | None) -> None:
+        super().spent(usage, cost_usd)
+        self._record_bills()
 
     def _extend(self, kind: _Kind, delta: str) -> None:
         pass

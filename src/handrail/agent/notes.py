@@ -62,8 +62,7 @@ async def _notes_by(
     turns = _fitted([_as_text(line) for line in dropped], room)
     conversation = seat.model.converse(prompt.NOTES, (), None, "notes")
     conversation.add(UserMessage([Text(f"{opening}<turns>\n{turns}\n</turns>\n{closing}")]))
-    reply = await conversation.reply(listener, room_for_reply, outlasts_outages=False)
-    listener.replied()
+    reply = await listener.ask(conversation, room_for_reply, outlasts_outages=False)
     is_usable = reply.stop != "refusal" and not reply.message.calls
     return (cut_to(reply.message.text.strip(), length) or None) if is_usable else None
 

@@ -67,8 +67,8 @@ class Window:
             narrator.run.outcome = ""
             self._show_gauge()
             try:
-                reply = await self._conversation.reply(
-                    narrator, seat.room_after(size), outlasts_outages=not has_fallback
+                reply = await narrator.ask(
+                    self._conversation, seat.room_after(size), outlasts_outages=not has_fallback
                 )
             except UnavailableError as error:
                 narrator.run.outcome = "unavailable"
@@ -84,7 +84,6 @@ class Window:
                 continue
             if reply.usage.input_tokens:
                 measure.scale = min(max(reply.usage.input_tokens / size, 1.0), _MOST_SCALE)
-            narrator.replied()
             narrator.conclude(*with_calls_to_save(reply))
             return reply
 
