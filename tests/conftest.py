@@ -7,6 +7,8 @@ from support.scripted_model import ScriptedModel
 
 from handrail.models.providers import LOCAL_SERVERS
 
+pytest_plugins = ["support.team_fixtures"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

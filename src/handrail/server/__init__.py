@@ -1,0 +1,1 @@
+"""The team server. Nothing here is imported unless `handrail server` runs."""

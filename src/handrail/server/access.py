@@ -1,0 +1,180 @@
+"""Who may call a route. Each route takes exactly one of the dependencies at the end."""
+
+import hmac
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Annotated, TypeVar, get_args
+
+from fastapi import Depends
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
+from starlette.requests import HTTPConnection
+
+from handrail.server.accounts.credentials import cookie_name, csrf_token
+from handrail.server.accounts.tables import ApiKey, BrowserSession, Membership, Role, User
+from handrail.server.database import Record, now
+from handrail.server.errors import Refusal, not_found
+from handrail.server.services import Services, Shared
+from handrail.server.shapes import Id
+from handrail.server.vault import digest
+
+R = TypeVar("R", bound=Record)
+RECENT = timedelta(minutes=10)
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+_ROLES = get_args(Role)
+_USE_NOTED_EVERY = timedelta(minutes=5)
+
+
+@dataclass(frozen=True)
+class Caller:
+    user_id: str
+    email: str
+    name: str
+    key_id: str | None = None
+    session_id: str | None = None
+    authenticated_at: datetime | None = None  # of a session
+
+    def require_browser(self) -> None:
+        if self.session_id is None:
+            raise Refusal(403, "An API key cannot do this. Use the portal.", "browser_only")
+
+    def require_recent(self) -> None:
+        self.require_browser()
+        if self.authenticated_at is None or now() - self.authenticated_at > RECENT:
+            raise Refusal(403, "This needs a recent sign-in. Sign in again.", "reauthenticate")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Actor(Caller):
+    """A caller within one organization."""
+
+    org_id: str
+    role: Role
+
+    def is_at_least(self, role: Role) -> bool:
+        return _ROLES.index(self.role) >= _ROLES.index(role)
+
+    def require(self, role: Role) -> None:
+        if not self.is_at_least(role):
+            raise Refusal(403, f"This needs the role {role}. Ask an {role} of the organization.")
+
+
+async def owned(db: AsyncSession, table: type[R], id: str, actor: Actor, what: str) -> R:
+    """The row with this id, if its `org_id` is the actor's."""
+    row = await db.scalar(select(table).filter_by(id=id, org_id=actor.org_id))
+    if row is None:
+        raise not_found(what)
+    return row
+
+
+async def role_of(db: AsyncSession, org_id: str, user_id: str) -> Role | None:
+    return await db.scalar(select(Membership.role).filter_by(org_id=org_id, user_id=user_id))
+
+
+async def is_current(db: AsyncSession, actor: Actor) -> bool:
+    """For whatever outlasts a request: whether the credential and the membership still stand."""
+    if actor.key_id:
+        credential = select(ApiKey.id).filter_by(id=actor.key_id)
+    else:
+        live = BrowserSession.expires_at > now()
+        credential = select(BrowserSession.id).filter_by(id=actor.session_id).where(live)
+    return bool(await db.scalar(credential) and await role_of(db, actor.org_id, actor.user_id))
+
+
+async def identify(connection: HTTPConnection, services: Services) -> Caller | None:
+    async with services.db.session() as db:
+        return await _identify(connection, services, db)
+
+
+async def _identify(
+    connection: HTTPConnection, services: Services, db: AsyncSession
+) -> Caller | None:
+    scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return await _by_key(db, secret.strip())
+    token = connection.cookies.get(cookie_name(services.options))
+    if not token or not (caller := await _by_session(db, token)):
+        return None
+    sent = connection.headers.get("x-csrf-token", "")
+    is_safe = connection.scope.get("method", "GET") in SAFE_METHODS
+    if not is_safe and not hmac.compare_digest(sent.encode(), csrf_token(token).encode()):
+        raise Refusal(403, "The X-CSRF-Token header is missing or old. Reload the page.", "csrf")
+    return caller
+
+
+async def _by_key(db: AsyncSession, secret: str) -> Caller | None:
+    query = select(ApiKey, User).join(User).where(ApiKey.digest == digest(secret))
+    if not (found := (await db.execute(query)).first()):
+        return None
+    key, user = found
+    if key.used_at is None or now() - key.used_at > _USE_NOTED_EVERY:
+        key.used_at = now()
+        await db.commit()
+    return Caller(user.id, user.email, user.name, key_id=key.id)
+
+
+async def _by_session(db: AsyncSession, token: str) -> Caller | None:
+    query = select(BrowserSession, User).join(User)
+    query = query.where(BrowserSession.digest == digest(token), BrowserSession.expires_at > now())
+    if not (found := (await db.execute(query)).first()):
+        return None
+    session, user = found
+    return Caller(user.id, user.email, user.name, None, session.id, session.authenticated_at)
+
+
+def _known(caller: Caller | None) -> Caller:
+    if caller is None:
+        message = "You are not signed in, or your session or key has ended. Sign in again."
+        raise Refusal(401, message, headers={"WWW-Authenticate": "Bearer"})
+    return caller
+
+
+async def _anyone() -> None:
+    pass
+
+
+async def _signed_in(connection: HTTPConnection, services: Shared) -> Caller:
+    return _known(await identify(connection, services))
+
+
+async def _in_browser(connection: HTTPConnection, services: Shared) -> Caller:
+    caller = await _signed_in(connection, services)
+    caller.require_browser()
+    return caller
+
+
+@dataclass(frozen=True)
+class _InOrganization:
+    role: Role
+    is_recent: bool = False
+
+    async def __call__(self, org: Id, connection: HTTPConnection, services: Shared) -> Actor:
+        async with services.db.session() as db:
+            caller = _known(await _identify(connection, services, db))
+            role = await role_of(db, org, caller.user_id)
+        if role is None:
+            raise not_found("organization")
+        actor = Actor(**vars(caller), org_id=org, role=role)
+        actor.require(self.role)
+        if self.is_recent:
+            actor.require_recent()
+        return actor
+
+
+LEVELS: dict[object, str] = {
+    _anyone: "anyone",
+    _signed_in: "signed-in",
+    _in_browser: "in-browser",
+    _InOrganization("member"): "member",
+    _InOrganization("admin"): "admin",
+    _InOrganization("owner"): "owner",
+    _InOrganization("admin", is_recent=True): "recent-admin",
+}
+
+Anyone = Annotated[None, Depends(_anyone)]
+SignedIn = Annotated[Caller, Depends(_signed_in)]
+InBrowser = Annotated[Caller, Depends(_in_browser)]  # signed in, and not by an API key
+Member = Annotated[Actor, Depends(_InOrganization("member"))]
+Admin = Annotated[Actor, Depends(_InOrganization("admin"))]
+Owner = Annotated[Actor, Depends(_InOrganization("owner"))]
+RecentAdmin = Annotated[Actor, Depends(_InOrganization("admin", is_recent=True))]

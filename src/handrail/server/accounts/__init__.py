@@ -1,0 +1,1 @@
+"""People, their organizations, and how they prove who they are."""

@@ -1,0 +1,12 @@
+"""The parts of the server. Each is a package whose module `area` has an `AREA`."""
+
+from importlib import import_module
+
+from handrail.server.area import Area
+
+# Routes are matched, and areas started, in this order.
+_NAMES = [
+    "accounts",
+]
+
+AREAS: list[Area] = [import_module(f"handrail.server.{name}.area").AREA for name in _NAMES]

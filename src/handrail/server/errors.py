@@ -1,0 +1,80 @@
+"""Every failure has one shape: {"error": {"code", "message"}}."""
+
+from collections.abc import Mapping
+from http import HTTPStatus
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from sqlalchemy.exc import IntegrityError
+from sqlalchemy.orm.exc import StaleDataError
+from starlette.exceptions import HTTPException
+
+from handrail.protocol.errors import HandrailError
+
+
+class Cause(BaseModel):
+    code: str
+    message: str
+
+
+class Failure(BaseModel):
+    error: Cause
+
+
+class Refusal(HandrailError):
+    """The message names the cause and the next step. Give a `code` if a client acts on it."""
+
+    def __init__(
+        self, status: int, message: str, code: str = "", headers: Mapping[str, str] | None = None
+    ) -> None:
+        super().__init__(message)
+        self.status, self.headers = status, headers
+        self.reason = code or HTTPStatus(status).name.lower()
+
+    def response(self) -> JSONResponse:
+        message = str(self).encode(errors="replace").decode()
+        failure = Failure(error=Cause(code=self.reason, message=message))
+        return JSONResponse(failure.model_dump(), self.status, self.headers)
+
+
+def not_found(what: str) -> Refusal:
+    return Refusal(404, f"There is no such {what}. It may have been removed: check the list.")
+
+
+def answer_failures(app: FastAPI) -> None:
+    expected = (
+        HandrailError,
+        HTTPException,
+        RequestValidationError,
+        IntegrityError,
+        StaleDataError,
+    )
+    for kind in (*expected, Exception):
+        app.add_exception_handler(kind, _answer)
+
+
+async def _answer(_: Request, error: Exception) -> JSONResponse:
+    return _refusal(error).response()
+
+
+def _refusal(error: Exception) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case HandrailError():
+            return Refusal(400, str(error))
+        case HTTPException():
+            message = f"{error.detail.rstrip('.')}. The API is described at /openapi.json."
+            return Refusal(error.status_code, message, headers=error.headers)
+        case RequestValidationError():
+            # Never the input itself, which may be a password.
+            first = error.errors()[0]
+            place = ".".join(map(str, first["loc"][1:] or first["loc"]))[:100]
+            cause = first["msg"].removeprefix("Value error, ").rstrip(".")[:300]
+            return Refusal(422, f"{place}: {cause}.", "invalid")
+        case IntegrityError() | StaleDataError():
+            return Refusal(409, "That exists already, or has just changed. Reload and try again.")
+        case _:
+            return Refusal(500, "The server failed. Its log has the cause: tell its operator.")

@@ -1,0 +1,41 @@
+"""The fixtures of the team server. Its libraries are imported only when one is used."""
+
+import pytest
+
+
+def pytest_addoption(parser):
+    parser.addoption("--server-database", choices=["sqlite", "postgres"], default="sqlite")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from support.postgres import Postgres
+
+    made = Postgres()
+    yield made
+    made.close()
+
+
+@pytest.fixture(scope="session")
+def start_team(request, tmp_path_factory):
+    """`with start_team(**options) as team`: a server of its own, on a new database."""
+    from support.team import Team
+
+    def start(**options):
+        if request.config.getoption("--server-database") == "postgres":
+            options.setdefault("database", request.getfixturevalue("postgres").new_database())
+        return Team(tmp_path_factory.mktemp("team"), **options)
+
+    return start
+
+
+@pytest.fixture(scope="session")
+def team(start_team):
+    """Shared by all tests of a worker, so each makes an organization of its own."""
+    with start_team() as made:
+        yield made
+
+
+@pytest.fixture
+def org(team):
+    return team.organization()
