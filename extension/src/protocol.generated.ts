@@ -1239,6 +1239,7 @@ export interface StartTask {
   new_chat?: string | null;
   continue_latest?: boolean;
   worktree?: boolean;
+  agent?: string | null;
   profile?: string | null;
   key?: string | null;
   mcp_servers?: Record<string, McpServer>;

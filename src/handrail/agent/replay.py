@@ -20,8 +20,10 @@ from handrail.protocol.log import (
     Intended,
     JobExited,
     Kept,
+    Linked,
     MemoryReset,
     Planned,
+    Relayed,
     Reverted,
     Said,
     Settled,
@@ -111,7 +113,7 @@ class Replay:
                 self.kept.update(hunks)
             case Ended(status):
                 self.task_is_open, self.can_resume = False, status != "done"
-            case Planned():
+            case Planned() | Linked() | Relayed():
                 pass
             case _:
                 assert_never(entry)

@@ -64,6 +64,10 @@ class Route:
         return None
 
     @property
+    def window(self) -> int:
+        return self.seat.window
+
+    @property
     def has_fallback(self) -> bool:
         return False
 

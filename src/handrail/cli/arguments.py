@@ -83,6 +83,11 @@ class Parser(argparse.ArgumentParser):
         self.add_terms()
         self.add_key_options()
         self.add_argument(
+            "--agent",
+            metavar="NAME",
+            help="a hosted agent of your team, or `local` (default: the selected one)",
+        )
+        self.add_argument(
             "--worktree", action="store_true", help="work in a git worktree, to be merged later"
         )
         chat = self.add_mutually_exclusive_group()
@@ -134,7 +139,21 @@ def task_settings(options: argparse.Namespace) -> dict[str, object]:
 
 def given_terms(options: argparse.Namespace) -> dict[str, object]:
     names = "profile model base_url effort access ide_context max_cost max_steps"
-    return {name: getattr(options, name) for name in names.split()} | {"key": _key(options)}
+    terms = {name: getattr(options, name) for name in names.split()} | {"key": _key(options)}
+    return terms | {"agent": _agent(getattr(options, "agent", None), terms)}
+
+
+def _agent(name: str | None, terms: dict[str, object]) -> str | None:
+    """Whoever names a model means the local agent, whichever is selected."""
+    names_model = any(terms[term] for term in ("model", "base_url", "key", "profile", "effort"))
+    if name == "local" or (names_model and not name):
+        return ""
+    if names_model:
+        raise UsageError(
+            "A hosted agent has its own model. Leave out --agent, or the options for a model, "
+            "a profile, an effort and a key."
+        )
+    return name
 
 
 def _key(options: argparse.Namespace) -> str | None:

@@ -25,7 +25,8 @@ from handrail.protocol.methods.tasks import StartTask, Terms
 from handrail.protocol.settings import HookSettings, Settings
 from handrail.records.budget import Budget
 from handrail.runners.desk import ChatDesk
-from handrail.runners.local import LocalRunner, Work
+from handrail.runners.local import LocalRunner
+from handrail.runners.runner import Work
 from handrail.tools.base import Bench
 from handrail.tools.catalog import Foreign, Toolbox
 
@@ -37,6 +38,8 @@ if TYPE_CHECKING:
 class Assembly:
     """Holds what a task shares with its subagents."""
 
+    _approvals_type, _rulebook_type = Approvals, TaskRulebook
+
     def __init__(
         self,
         workspace: Workspace,
@@ -47,7 +50,7 @@ class Assembly:
         journal: Journal,
         steer: Steer,
     ) -> None:
-        self.approvals = Approvals(journal, scope.redactor, request.can_approve)
+        self.approvals = self._approvals_type(journal, scope.redactor, request.can_approve)
         self._workspace, self._request, self._settings = workspace, request, settings
         self._scope, self._steer = scope, steer
         live = LiveSettings(workspace.config_file)
@@ -73,29 +76,10 @@ class Assembly:
     def runner(
         self, journal: Journal, task: str, terms: Terms, route: Route
     ) -> tuple[LocalRunner, Window, Bench]:
-        workspace, settings, folders = self._workspace, self._settings, self._scope.folders
-        is_read_only, depth = terms.access == "read-only", journal.chat.count("/")
-        bench = self._bench(journal, task)
-        withheld = ["subagents"] * (depth >= settings.subagents.max_depth)
+        settings, hooks, bench = self._settings, self._hooks, self._bench(journal, task)
+        withheld = ["subagents"] * (journal.chat.count("/") >= settings.subagents.max_depth)
         tools = Toolbox(journal.loaded, withheld, self._mcp_tools(journal, terms))
-        desk = ChatDesk(
-            journal,
-            self.approvals,
-            tools,
-            is_read_only,
-            lambda: self._subagents(journal, terms, route),
-        )
-        rulebook = TaskRulebook(workspace, self._request, terms.access, folders, bench.privacy)
-        asker = "Subagent: " * bool(depth)
-        judge = Judge(rulebook, self.approvals, self._containment, bench.outside_env, asker)
-        hooks = self._hooks
-        may_change_files = not is_read_only or (hooks and hooks.may_change_files)
-        baselines = workspace.baselines(folders) if may_change_files else []
-        checkpoints = Checkpoints(baselines, folders, workspace.activity, self._commands_turn)
-        guide = Guide(self._scope, journal, self._request.ide_context)
-        around = hooks.for_calls(bench, journal, checkpoints) if hooks else None
-        containment = self._containment
-        gate = Gate(bench, journal, judge, containment, checkpoints, tools, desk, guide, around)
+        gate, desk, checkpoints = self._gate(journal, terms, bench, tools, route)
         window = Window(
             route,
             terms.effort,
@@ -108,6 +92,34 @@ class Assembly:
         loop = Loop(window, gate, journal, self._limits, self._steer)
         work: Work = hooks.around(loop.run, bench, journal, checkpoints) if hooks else loop.run
         return LocalRunner(work, self._limits, bench, journal, desk, checkpoints), window, bench
+
+    def _gate(
+        self, journal: Journal, terms: Terms, bench: Bench, tools: Toolbox, route: Route | None
+    ) -> tuple[Gate, ChatDesk, Checkpoints]:
+        """Without a route, there are no subagents."""
+        workspace, folders = self._workspace, self._scope.folders
+        is_read_only, depth = terms.access == "read-only", journal.chat.count("/")
+        desk = ChatDesk(
+            journal,
+            self.approvals,
+            tools,
+            is_read_only,
+            lambda: self._subagents(journal, terms, route),
+        )
+        rulebook = self._rulebook_type(
+            workspace, self._request, terms.access, folders, bench.privacy
+        )
+        asker = "Subagent: " * bool(depth)
+        judge = Judge(rulebook, self.approvals, self._containment, bench.outside_env, asker)
+        hooks = self._hooks
+        may_change_files = not is_read_only or (hooks and hooks.may_change_files)
+        baselines = workspace.baselines(folders) if may_change_files else []
+        checkpoints = Checkpoints(baselines, folders, workspace.activity, self._commands_turn)
+        guide = Guide(self._scope, journal, self._request.ide_context)
+        around = hooks.for_calls(bench, journal, checkpoints) if hooks else None
+        containment = self._containment
+        gate = Gate(bench, journal, judge, containment, checkpoints, tools, desk, guide, around)
+        return gate, desk, checkpoints
 
     def _task_hooks(self, terms: Terms, journal: Journal) -> "TaskHooks | None":
         own, scope = self._settings.hooks, self._scope
@@ -129,8 +141,10 @@ class Assembly:
             Offer(workspace.mcp, entries, journal, terms.access == "read-only") if entries else None
         )
 
-    def _subagents(self, parent: Journal, terms: Terms, route: Route) -> "Subagents":
+    def _subagents(self, parent: Journal, terms: Terms, route: Route | None) -> "Subagents":
         from handrail.runners.subagents import Subagents
+
+        assert route
 
         def runner(child: Journal, task: str, terms: Terms) -> LocalRunner:
             return self.runner(child, task, terms, route.for_subagent())[0]

@@ -15,7 +15,7 @@ from handrail.gate.hooks.process import Armed, sweep
 from handrail.library.hook_files import each_hook, find_hook_files
 from handrail.protocol.methods.base import Access
 from handrail.protocol.settings import Hook, HookSettings
-from handrail.runners.local import Work
+from handrail.runners.runner import Work
 from handrail.tools.base import Bench
 from handrail.tools.catalog import CORE, ON_DEMAND
 

@@ -7,14 +7,14 @@ from handrail.agent.journal import Journal
 from handrail.agent.window import Window
 from handrail.engine.connection import Connection
 from handrail.gate.approvals import Approvals
-from handrail.runners.local import LocalRunner
+from handrail.runners.runner import Runner
 
 
 @dataclass
 class RunningTask:
-    runner: LocalRunner
+    runner: Runner
     journal: Journal
-    window: Window
+    window: Window | None  # a hosted agent's is on the server
     approvals: Approvals
     is_detached: bool
     client: Connection  # its latest controller, which may have left

@@ -1,8 +1,10 @@
 """From a request to a task whose start is on the record."""
 
 import asyncio
+import functools
 import os
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -22,8 +24,12 @@ from handrail.engine.terms import carried_over, filled_in, terms_of
 from handrail.engine.workspace import Workspace
 from handrail.models.port import Caller
 from handrail.protocol.errors import ConflictError
-from handrail.protocol.methods.tasks import StartTask, TaskReceipt
+from handrail.protocol.methods.tasks import StartTask, TaskReceipt, Terms
 from handrail.rpc.places import new_chat_id
+from handrail.runners.runner import Runner
+
+if TYPE_CHECKING:
+    from handrail.engine.hosted_assembly import Host
 
 
 class Starter:
@@ -60,12 +66,14 @@ class Starter:
         workspace, caller = self._workspace, self._workspace.caller(client.env)
         latest = workspace.store.tasks.latest(chat) if chat else None
         earlier = carried_over(latest.terms, given, bool(follow_up)) if latest else None
+        host = await self._host(given, caller, chat, latest.terms if latest else None)
         request = filled_in(given, caller, earlier)
         caller = replace(caller, key=request.key)
         scope = scope_for(workspace, request.folders, caller, request.trusted, worktree)
         keep_secrets_of(request.mcp_servers, scope)
         request = scope.mirror.request(request) if scope.mirror else request
-        route, gathered = await self._prepare(request, caller, scope)
+        uncapped, request = request, host.fit(request) if host else request
+        route, gathered = await self._prepare(request, caller, scope, host)
         if chat and follow_up and self._follow_ups.get(chat, follow_up).prompt != given.prompt:
             raise ConflictError("The message was edited while it was being sent. Send it again.")
 
@@ -75,24 +83,27 @@ class Starter:
         if workspace.worktree_of(chat) != (None if notice else worktree):
             raise ConflictError("This chat's worktree has just changed. Send the message again.")
         check_start(journal, request, terms)
-        briefing = self._briefing(request, scope, journal, gathered, route.seat.window)
-        assembly = Assembly(
-            workspace,
-            request,
-            terms,
-            caller.settings,
-            scope,
-            journal,
-            lambda steered: self._follow_ups.steer(steered, scope),
+        briefing = self._briefing(
+            uncapped if request.reviewed else request, scope, journal, gathered, route.window
         )
+        steer = functools.partial(self._follow_ups.steer, scope=scope)
+        parts = (workspace, request, terms, caller.settings, scope, journal, steer)
         receipt = TaskReceipt(journal.chat, os.urandom(6).hex())
-        runner, window, bench = assembly.runner(journal, receipt.task, terms, route)
+        runner: Runner
+        if isinstance(route, Route):
+            assembly = Assembly(*parts)
+            runner, window, bench = assembly.runner(journal, receipt.task, terms, route)
+        else:
+            assembly, window = route.assembly(*parts), None
+            runner, bench = assembly.hosted_runner(journal, receipt.task, terms, route.agent)
         client.subscribe(journal.feed)
         with workspace.store.transaction():
             workspace.store.receipts.put(given, receipt)
             if follow_up:
                 self._follow_ups.remove(journal.chat, follow_up)
             record_start(journal, request, terms, bench, briefing)
+            if host:
+                host.introduce(journal, uncapped.access, terms)
             if notice:  # the worktree is new
                 journal.feed.change(worktree=worktree)
                 journal.feed.save_state()
@@ -101,15 +112,34 @@ class Starter:
         self._launch(task, request.can_approve)
         return receipt
 
+    async def _host(
+        self, request: StartTask, caller: Caller, chat: str | None, terms: Terms | None
+    ) -> "Host | None":
+        """What a hosted agent needs is imported only for one."""
+        settings, store = caller.settings, self._workspace.store
+        if terms:
+            is_hosted = terms.is_hosted
+        elif is_hosted := request.agent is None and bool(settings.team.url):
+            from handrail.team.selection import selection_in
+
+            is_hosted = bool(selection_in(store, settings).agent)
+        if not (is_hosted or request.agent):
+            return None
+        from handrail.engine.hosted_assembly import Host
+        from handrail.engine.hosting import agent_for
+
+        return Host(await agent_for(self._workspace, request, caller, chat, terms), settings)
+
     async def _prepare(
-        self, request: StartTask, caller: Caller, scope: Scope
-    ) -> tuple[Route, Gathered | None]:
+        self, request: StartTask, caller: Caller, scope: Scope, host: "Host | None"
+    ) -> tuple["Route | Host", Gathered | None]:
         if request.resume or request.reviewed is not None:
-            return await open_route(self._workspace, request, caller), None
+            return host or await open_route(self._workspace, request, caller), None
         with self._briefings.surveying(request, scope) as surveys:
             await asyncio.sleep(0)  # lets git start, so that it works while the model is opened
-            route = await open_route(self._workspace, request, caller)
-            return route, await self._briefings.gather(request, scope, surveys)
+            route = host or await open_route(self._workspace, request, caller)
+            gathered = await self._briefings.gather(request, scope, surveys)
+            return route, host.trim(gathered) if host else gathered
 
     def _briefing(
         self,

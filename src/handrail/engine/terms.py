@@ -1,6 +1,7 @@
 """Fills in what a request leaves open: from its profile, then from the task that it carries on."""
 
 import os
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -12,6 +13,9 @@ from handrail.protocol.errors import UsageError
 from handrail.protocol.methods.tasks import StartTask, Terms
 from handrail.protocol.settings import ProfileSettings, Settings
 from handrail.rpc.places import workspace_root
+
+if TYPE_CHECKING:
+    from handrail.engine.hosted_assembly import Host
 
 KEY_NOT_KEPT = ""  # in a waiting message that was meant for a task's own key
 _NAMES = ("model", "effort", "access", "max_cost", "max_steps")
@@ -71,7 +75,7 @@ def filled_in(request: StartTask, caller: Caller, earlier: Terms | None) -> Star
     return replace(request, profile=name, key=key or None, effort=effort, access=access)
 
 
-def terms_of(request: StartTask, route: Route) -> Terms:
+def terms_of(request: StartTask, route: "Route | Host") -> Terms:
     return Terms(
         route.first_choice,
         request.base_url or route.address,

@@ -1,10 +1,12 @@
 """Ends a task that may have calls in flight, after a stop or a crash. Nothing is run again."""
 
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import dropwhile, takewhile
 
 from msgspec.structs import replace
 
+from handrail.agent.feed import LiveItem
 from handrail.agent.journal import Journal
 from handrail.gate.wording import INTERRUPTED, NOT_RUN
 from handrail.host import files
@@ -34,14 +36,23 @@ def close_task(
     shortfall: Shortfall | None = None,
 ) -> None:
     """`found` is what the call in flight had changed, if it was a command."""
+    # Where nothing had begun, the calls stay open, so that a resumed task puts them afresh.
+    is_untouched = status == "paused" and not (journal.intent or found.changes)
+    settle_calls(journal, found, journal.feed.live_items(), is_untouched)
+    if not journal.parent:
+        _tell_what_the_result_lacks(journal)
+    journal.end(status, reason, shortfall)
+
+
+def settle_calls(
+    journal: Journal, found: Findings, live: Sequence[LiveItem], is_untouched: bool = False
+) -> None:
     items: dict[int, Item] = {
         item.id: replace(item, status="not_run", diff="")
         if isinstance(item, ToolItem)
         else replace(item, streaming=False)
-        for item in journal.feed.live_items()
+        for item in live
     }
-    # Where nothing had begun, the calls stay open, so that a resumed task puts them afresh.
-    is_untouched = status == "paused" and not (journal.intent or found.changes)
     results = [] if is_untouched else not_run(journal)
     changes = found.changes
     if (intent := journal.intent) and intent.done:
@@ -67,9 +78,6 @@ def close_task(
         )
     if results or items:
         journal.write(*results, items=list(items.values()), blobs=found.blobs)
-    if not journal.parent:
-        _tell_what_the_result_lacks(journal)
-    journal.end(status, reason, shortfall)
 
 
 def unknown_outcome(call: ToolCall, item: ToolItem) -> tuple[Settled, ToolItem]:

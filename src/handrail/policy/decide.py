@@ -41,6 +41,7 @@ class Rules(Struct, frozen=True):
     locate: Callable[[str], Place]
     tools: ToolSettings = ToolSettings()
     awaits_merge: Callable[[str], bool] = lambda _: False  # the checkout, for a worktree's task
+    fence: Callable[[Effect], "Decision | None"] = lambda _: None  # a denial that nothing lifts
 
 
 class Decision(Struct, frozen=True):
@@ -60,6 +61,8 @@ _LEAVES_SANDBOX = "It would run outside the sandbox."
 
 
 def decide(effect: Effect, rules: Rules) -> Decision:
+    if denial := rules.fence(effect):
+        return denial
     match effect:
         case ReadPath(place):
             otherwise = _READS if place.folder else _FULL

@@ -123,6 +123,32 @@ class Kept(_Entry, tag="kept", frozen=True):
     hunks: list[str]
 
 
+class Linked(_Entry, tag="linked", frozen=True):
+    """A message is about to go to a hosted agent."""
+
+    address: str
+    organization: str
+    agent: str
+    name: str
+    chat: str | None  # the server's
+    token: str  # with the member's key, it lets its holder answer the reply's calls
+    origin: str  # as in `Began`
+    start: int  # the message is what the user said between these positions
+    end: int
+    hidden: list[str]
+    is_read_only: bool
+
+
+class Relayed(_Entry, tag="relayed", frozen=True):
+    """How far the latest message and its reply have come."""
+
+    chat: str | None = None
+    sent: int = 0  # the agent has the user's words up to this position
+    hidden: list[str] | None = None  # and knows of this rewind
+    items: tuple[int, ...] = ()  # the server's, which the chat now shows
+    is_over: bool = False
+
+
 Entry = (
     Began
     | Said
@@ -138,4 +164,6 @@ Entry = (
     | Ended
     | Reverted
     | Kept
+    | Linked
+    | Relayed
 )

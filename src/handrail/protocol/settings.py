@@ -163,6 +163,7 @@ class HookSettings(Struct, forbid_unknown_fields=True, frozen=True):
 
 class TeamSettings(Struct, forbid_unknown_fields=True, frozen=True):
     url: str | None = None
+    agent_access: Literal["read-only", "ask", "auto", "full"] = "ask"  # the most for hosted agents
     proxy: str | None = None
     ca_file: str | None = None
 

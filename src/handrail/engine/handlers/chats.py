@@ -72,8 +72,10 @@ async def chat_compact(engine: Service, params: ChangeMemory, client: Connection
     from handrail.agent.compaction import Compaction
 
     chat = engine.workspace.chat_or_latest(params.chat)
-    if chat in engine.tasks.running:
-        engine.tasks.controlled_by(chat, client).window.compaction_is_asked_for = True
+    if (latest := engine.workspace.store.tasks.latest(chat)) and latest.terms.is_hosted:
+        raise UsageError("This chat is with a hosted agent. The server compacts it when it must.")
+    if chat in engine.tasks.running and (window := engine.tasks.controlled_by(chat, client).window):
+        window.compaction_is_asked_for = True
         return Empty()
     with engine.tasks.reserved(chat):
         journal = engine.workspace.journal(chat)

@@ -11,6 +11,8 @@ from handrail.protocol.methods.base import Access, Empty, Mutation, Params, Tabl
 from handrail.protocol.methods.context import Attachment, EditorContext
 from handrail.protocol.settings import McpServer
 
+HOSTED = "agent:"  # before a hosted agent's name, where a task would name its model
+
 
 class StartTask(Mutation, kw_only=True):
     """Starts a task, makes the caller its controller, and subscribes it to the chat.
@@ -34,6 +36,9 @@ class StartTask(Mutation, kw_only=True):
     new_chat: Annotated[str, Meta(pattern=r"^[0-9a-f]{10}\Z")] | None = None  # the id to give it
     continue_latest: bool = False
     worktree: bool = False  # give the chat a git worktree, in which all its later tasks stay
+    # The name or id of a hosted agent, or "" for the local one. By default the chat's, or in a new
+    # chat the selected one. A hosted agent has its own model, so that of the request is ignored.
+    agent: str | None = None
     profile: str | None = None
     key: str | None = None  # for this task alone, and never stored
     mcp_servers: dict[str, McpServer] = {}  # beside the user's own; likewise never stored
@@ -68,6 +73,10 @@ class Terms(Struct, frozen=True):
     has_own_key: bool
     folders: tuple[str, ...] = ()
     is_restored: bool = False  # they come from a backup, so carrying the task on inherits no grant
+
+    @property
+    def is_hosted(self) -> bool:
+        return self.model.startswith(HOSTED)
 
 
 class ControlTask(Mutation, kw_only=True):

@@ -1,0 +1,79 @@
+"""Finds the hosted agent that a task is for, if the user's rules let it go there."""
+
+import os
+from collections.abc import Sequence
+
+from handrail.engine.restricted_places import other_places
+from handrail.engine.workspace import Workspace
+from handrail.models.port import Caller
+from handrail.protocol.errors import UsageError
+from handrail.protocol.log import Linked
+from handrail.protocol.methods.account import Named
+from handrail.protocol.methods.tasks import HOSTED, StartTask, Terms
+from handrail.records.routing.rules import Rules
+from handrail.runners.link.parts import Agent
+from handrail.team import directory
+from handrail.team.team import Team
+
+_NEW_CHAT = "A chat keeps to one agent, so start a new chat."
+
+
+async def agent_for(
+    workspace: Workspace, request: StartTask, caller: Caller, chat: str | None, terms: Terms | None
+) -> Agent:
+    """`terms` are those of the chat's latest task."""
+    team, wanted = Team(caller, workspace.store), request.agent
+    if terms and not terms.is_hosted:
+        raise UsageError(f"This chat is with the local agent. {_NEW_CHAT}")
+    _check_restrictions(workspace, caller, request.folders)
+    if chat and terms:
+        agent = await _agent_of(chat, terms.model.removeprefix(HOSTED), team, workspace)
+        if wanted is not None and wanted.casefold() not in (agent.name.casefold(), agent.id):
+            raise UsageError(
+                f"This chat is with the hosted agent {agent.name}, which has its own model. "
+                + _NEW_CHAT
+            )
+        return agent
+    if not wanted and (selected := team.selection.agent):
+        return await _find(team, selected)
+    return await _find(team, Named(wanted or "", wanted or ""))
+
+
+async def _agent_of(chat: str, name: str, team: Team, workspace: Workspace) -> Agent:
+    linked = next((e for e in workspace.store.entries(chat) if isinstance(e, Linked)), None)
+    if linked is None:
+        return await _find(team, Named(name, name))
+    if linked.address != team.address:
+        raise UsageError(
+            f"This chat is with {linked.name} at {linked.address}, which is not your team server "
+            "now. Sign in there again, or start a new chat."
+        )
+    return Agent(await team.endpoint(), linked.organization, linked.agent, linked.name)
+
+
+async def _find(team: Team, wanted: Named) -> Agent:
+    endpoint, organization = await team.endpoint(), await team.organization()
+    async with await team.client() as client:
+        agents = await directory.agents(client, organization)  # type: ignore[attr-defined, unused-ignore]
+    found = [a for a in agents if a.id == wanted.id] or [
+        a for a in agents if a.name.casefold() == wanted.id.casefold()
+    ]
+    if len(found) > 1:
+        ids = ", ".join(agent.id for agent in found)
+        raise UsageError(f"Several agents are called {wanted.name}. Give one of their ids: {ids}.")
+    if not found:
+        others = f" These have it: {', '.join(a.name for a in agents[:20])}." * bool(agents)
+        raise UsageError(
+            f"There is no agent {wanted.name} with Editor access in your organization. "
+            f"An admin can turn it on in the portal.{others}"
+        )
+    return Agent(endpoint, organization, found[0].id, " ".join(found[0].name[:100].split()))
+
+
+def _check_restrictions(workspace: Workspace, caller: Caller, folders: Sequence[str]) -> None:
+    places = [*map(os.path.realpath, folders), *other_places(workspace, caller.settings)]
+    if objection := Rules(caller.settings, workspace.root, places).objection("main", "team", False):
+        raise UsageError(
+            f"Nothing was sent to the hosted agent: {objection}. Use the local agent here, or "
+            "change that rule."
+        )
