@@ -7,6 +7,7 @@ from handrail.server.area import Area
 # Routes are matched, and areas started, in this order.
 _NAMES = [
     "accounts",
+    "hosted",
 ]
 
 AREAS: list[Area] = [import_module(f"handrail.server.{name}.area").AREA for name in _NAMES]

@@ -62,6 +62,7 @@ class Options(BaseModel):
     smtp_url: Annotated[str, _address("smtp", "smtps")] | None = Field(None, repr=False)
     mail_from: str | None = None
 
+    turn_steps: int = Field(200, ge=1)
     clamd: str | None = None  # HOST:PORT, or the path of a socket
     search_url: WebAddress | None = None
 

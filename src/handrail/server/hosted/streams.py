@@ -1,0 +1,54 @@
+"""A chat's events, as server-sent events."""
+
+import time
+from collections.abc import AsyncIterator
+from contextlib import aclosing
+
+import msgspec
+from fastapi import APIRouter
+from fastapi.responses import StreamingResponse
+
+from handrail.protocol.methods.chats import Snapshot
+from handrail.server.access import Actor, Member, is_current
+from handrail.server.hosted.finding import chat_of
+from handrail.server.hosted.following import follow
+from handrail.server.services import Db, Services, Shared
+from handrail.server.shapes import Id
+
+router = APIRouter(prefix="/api/orgs/{org}/chats", tags=["chats"])
+_CHECK_SECONDS = 3
+_NO_ACCESS = "Your session, key or membership has ended. Sign in again."
+
+
+class EventStream(StreamingResponse):
+    media_type = "text/event-stream"
+
+
+@router.get("/{chat}/events", response_class=EventStream)
+async def follow_chat(actor: Member, chat: Id, db: Db, services: Shared) -> EventStream:
+    """A `snapshot` replaces all that is shown. After `closed`, do not connect again."""
+    await chat_of(db, actor.org_id, actor.user_id, chat)
+    return EventStream(_frames(services, actor, chat), headers={"X-Accel-Buffering": "no"})
+
+
+async def _frames(services: Services, actor: Actor, chat: str) -> AsyncIterator[bytes]:
+    checked = time.monotonic()
+    yield b"retry: 1000\n\n"
+    async with aclosing(follow(services, chat)) as events:
+        async for event in events:
+            if time.monotonic() - checked >= _CHECK_SECONDS:
+                async with services.db.session() as db:
+                    has_access = await is_current(db, actor)
+                if not has_access:
+                    yield _frame({"message": _NO_ACCESS}, b"closed")
+                    return
+                checked = time.monotonic()
+                yield b":\n\n"  # proxies close a silent connection
+            if event is not None:
+                yield _frame(event, b"snapshot" if isinstance(event, Snapshot) else b"")
+    if not services.stopping.is_set():
+        yield _frame({"message": "This chat was deleted."}, b"closed")
+
+
+def _frame(value: object, name: bytes) -> bytes:
+    return (name and b"event: %s\n" % name) + b"data: %s\n\n" % msgspec.json.encode(value)
