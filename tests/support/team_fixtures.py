@@ -39,3 +39,19 @@ def team(start_team):
 @pytest.fixture
 def org(team):
     return team.organization()
+
+
+@pytest.fixture(scope="session")
+def _two_nodes(postgres, tmp_path_factory):
+    from support.cluster import Cluster
+
+    made = Cluster(tmp_path_factory.mktemp("cluster"), postgres.new_database())
+    yield made
+    made.close()
+
+
+@pytest.fixture
+def cluster(_two_nodes):
+    """Shared by the tests of a worker. A node that one of them killed is started again."""
+    _two_nodes.revive()
+    return _two_nodes
