@@ -1,4 +1,4 @@
-"""Installs the peers that npm_peers/ pins: acpx, ACP's schema and the "everything" MCP server."""
+"""Installs the peers that npm_peers/ pins: clients and servers for ACP, MCP and OpenID Connect."""
 
 import hashlib
 import shutil
