@@ -7,6 +7,7 @@ from handrail.server.area import Area
 # Routes are matched, and areas started, in this order.
 _NAMES = [
     "accounts",
+    "device",
     "hosted",
 ]
 

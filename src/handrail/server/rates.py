@@ -4,7 +4,7 @@ from datetime import timedelta
 from ipaddress import ip_network
 from math import ceil
 
-from sqlalchemy import case, delete
+from sqlalchemy import case, delete, update
 from sqlalchemy.ext.asyncio import AsyncSession
 from starlette.requests import HTTPConnection
 
@@ -43,6 +43,12 @@ async def limit(services: Services, what: str, most: int, window: timedelta = WI
 
 async def forgive(db: AsyncSession, what: str) -> None:
     await db.execute(delete(Attempts).filter_by(digest=digest(what)))
+
+
+async def refund(db: AsyncSession, what: str) -> None:
+    """Takes back the one attempt that turned out right."""
+    counter = update(Attempts).filter_by(digest=digest(what))
+    await db.execute(counter.values(count=Attempts.count - 1))
 
 
 def source(connection: HTTPConnection) -> str:

@@ -11,7 +11,11 @@ Role = Literal["member", "admin", "owner"]
 
 class User(Record):
     __tablename__ = "users"
-    email: Mapped[str] = mapped_column(unique=True)
+    __table_args__ = (UniqueConstraint("email", "realm"),)
+    email: Mapped[str]
+    # Empty, or the organization whose own provider vouches for the account. Its admins can then
+    # sign in as it, so it reaches nothing else and holds no address against anyone.
+    realm: Mapped[str] = mapped_column(default="")
     name: Mapped[str]
     email_verified: Mapped[bool] = mapped_column(default=False)
     password_hash: Mapped[str | None]

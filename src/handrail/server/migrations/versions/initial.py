@@ -46,11 +46,12 @@ def upgrade() -> None:
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
         sa.Column("email", sa.String(), nullable=False),
+        sa.Column("realm", sa.String(), nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("email_verified", sa.Boolean(), nullable=False),
         sa.Column("password_hash", sa.String(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_users")),
-        sa.UniqueConstraint("email", name=op.f("uq_users_email")),
+        sa.UniqueConstraint("email", "realm", name=op.f("uq_users_email_realm")),
     )
     op.create_table(
         "agents",
@@ -170,6 +171,35 @@ def upgrade() -> None:
     op.create_index(op.f("ix_chats_org_id"), "chats", ["org_id"], unique=False)
     op.create_index(op.f("ix_chats_running_turn"), "chats", ["running_turn"], unique=False)
     op.create_index(op.f("ix_chats_user_id"), "chats", ["user_id"], unique=False)
+    op.create_table(
+        "device_requests",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("user_code", sa.String(), nullable=False),
+        sa.Column("device", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("interval", sa.Integer(), nullable=False),
+        sa.Column("polled_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("is_approved", sa.Boolean(), nullable=True),
+        sa.Column("decided_in", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["decided_in"],
+            ["browser_sessions.id"],
+            name=op.f("fk_device_requests_decided_in"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_device_requests")),
+        sa.UniqueConstraint("digest", name=op.f("uq_device_requests_digest")),
+        sa.UniqueConstraint("user_code", name=op.f("uq_device_requests_user_code")),
+    )
+    op.create_index(
+        op.f("ix_device_requests_decided_in"), "device_requests", ["decided_in"], unique=False
+    )
+    op.create_index(
+        op.f("ix_device_requests_expires_at"), "device_requests", ["expires_at"], unique=False
+    )
     op.create_table(
         "invitations",
         sa.Column("id", sa.String(), nullable=False),
