@@ -62,6 +62,10 @@ export interface Setup {
   /** The provider for which the next task has a key of its own. */
   keyFor: string | null;
   inWorktree: boolean;
+  /** An organization is selected, so there may be other agents than the local one. */
+  hasTeam: boolean;
+  /** The name of the hosted agent that answers new chats. */
+  agent: string | null;
 }
 
 export type WorktreeAct = "review" | "merge" | "undoMerge" | "remove";
@@ -101,8 +105,8 @@ export interface HostState {
   problem: Problem | null;
   trusted: boolean;
   setup: Setup | null;
-  /** The chat's latest task, and the access that it runs or ran with. */
-  latest: { task: string; access: Access } | null;
+  /** The chat's latest task, the access that it runs or ran with, and its hosted agent. */
+  latest: { task: string; access: Access; agent: string | null } | null;
   worktree: WorktreeSummary | null;
   models: ModelListing | null;
   activeFile: string;
@@ -177,6 +181,7 @@ interface Requests {
   pinActiveFile: object;
   unpin: { id: string };
 
+  selectAgent: object;
   listModels: object;
   model: { model: string | null };
   effort: { effort: Choices["effort"] };

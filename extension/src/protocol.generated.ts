@@ -3,6 +3,16 @@
 export const PROTOCOL_VERSION = 1;
 
 export interface Methods {
+  "account/standing": { params: Params; result: Standing };
+  "account/read": { params: Params; result: Account };
+  "account/login": { params: BeginLogin; result: LoginPage };
+  "account/await_login": { params: AwaitLogin; result: LoggedIn };
+  "account/cancel_login": { params: Params; result: Empty };
+  "account/use_key": { params: LoginWithKey; result: LoggedIn };
+  "account/logout": { params: Params; result: LoggedOut };
+  "account/agents": { params: Params; result: AgentListing };
+  "account/select_organization": { params: SelectOrganization; result: Selection };
+  "account/select_agent": { params: SelectAgent; result: Selection };
   "change/diff": { params: ShowDiff; result: TaskDiff };
   "change/undo": { params: Undo; result: Restored };
   "change/redo": { params: Redo; result: Restored };
@@ -114,6 +124,15 @@ export type Item = PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem
 
 export type ChatEvent = Upsert | Delta | Discard | StateChanged | Gap;
 
+export interface Account {
+  address: string | null;
+  selection: Selection;
+  has_key: boolean;
+  user: TeamUser | null;
+  plan: string | null;
+  problem: string | null;
+}
+
 export interface AddServer {
   name: string;
   line: string;
@@ -124,6 +143,10 @@ export interface AddServer {
 export interface AdoptChats {
   command_id: string;
   old_root: string;
+}
+
+export interface AgentListing {
+  agents: Named[];
 }
 
 export interface AnswerApproval {
@@ -189,10 +212,18 @@ export interface ApprovalItem {
   rule: string | null;
 }
 
+export interface AwaitLogin {
+  can_keep?: boolean;
+}
+
 export interface BeginDraft {
   command_id: string;
   path: string;
   folders: string[];
+}
+
+export interface BeginLogin {
+  address?: string | null;
 }
 
 export interface Buffer {
@@ -695,6 +726,29 @@ export interface Locations {
   found: Location[];
 }
 
+export interface LoggedIn {
+  text: string;
+  key_store: string | null;
+  to_keep: Record<string, string>;
+  needs_organization: boolean;
+}
+
+export interface LoggedOut {
+  text: string;
+  is_revoked: boolean;
+}
+
+export interface LoginPage {
+  url: string;
+  user_code: string;
+}
+
+export interface LoginWithKey {
+  can_keep?: boolean;
+  address?: string | null;
+  key: string;
+}
+
 export interface McpServer {
   command?: string | null;
   args?: string[];
@@ -743,6 +797,11 @@ export interface ModelListing {
   problems: string[];
 }
 
+export interface Named {
+  id: string;
+  name: string;
+}
+
 export interface NamedServer {
   name: string;
 }
@@ -779,6 +838,12 @@ export interface OpenQuestion {
   id: number;
   kind: "approval" | "question";
   text: string;
+}
+
+export interface Organization {
+  id: string;
+  name: string;
+  role: string;
 }
 
 export interface Outline {
@@ -1152,6 +1217,19 @@ export interface SavedSetup {
   key_store: string | null;
 }
 
+export interface SelectAgent {
+  agent: string | null;
+}
+
+export interface SelectOrganization {
+  organization: string;
+}
+
+export interface Selection {
+  organization: Named | null;
+  agent: Named | null;
+}
+
 export interface SelectionAttachment {
   type: "selection";
   path: string;
@@ -1220,6 +1298,11 @@ export interface Spending {
   free_usage: Usage;
   api_value_usd: number | null;
   cost: string;
+}
+
+export interface Standing {
+  address: string | null;
+  selection: Selection;
 }
 
 export interface StartTask {
@@ -1356,6 +1439,12 @@ export interface TaskSummary {
   controller: Controller | null;
   last_item: number | null;
   resumes: string | null;
+}
+
+export interface TeamUser {
+  email: string;
+  name: string;
+  organizations: Organization[];
 }
 
 export interface Terms {

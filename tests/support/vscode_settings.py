@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 SECTIONS = [
-    *("General", "Models and keys", "Configuration", "Personalization"),
+    *("General", "Account", "Models and keys", "Configuration", "Personalization"),
     *("Permissions", "MCP servers", "Usage", "Privacy"),
 ]
 _FRAME = 'iframe.webview.ready[src*="extensionId=handrail"]:not([src*="purpose=webviewView"])'

@@ -12,6 +12,7 @@ export interface Listener {
   onEvent(event: ChatEvent): void;
   onChatChanged(chat: string, isGone: boolean): void;
   onProgress(text: string): void;
+  onAccountChanged(): void;
   /** A connection that had been ready has ended by itself. */
   onLost(cause: ProblemError): void;
 }
@@ -67,6 +68,7 @@ export function openConnection(
       "chat/changed": ({ chat, is_gone = false }: { chat: string; is_gone?: boolean }) =>
         listener.onChatChanged(chat, is_gone),
       "inspect/progress": ({ text }: { text: string }) => listener.onProgress(text),
+      "account/changed": () => listener.onAccountChanged(),
       ...editorHandlers,
     };
     const rpc = new Rpc(relay.stdout, relay.stdin, handlers, (line) => {

@@ -18,6 +18,7 @@ export class Engine implements vscode.Disposable {
   private readonly changes = new vscode.EventEmitter<string>();
   private readonly erasures = new vscode.EventEmitter<string>();
   private readonly progress = new vscode.EventEmitter<string>();
+  private readonly accountChanges = new vscode.EventEmitter<void>();
   private readonly connectionChanges = new vscode.EventEmitter<void>();
   /** A connection has become ready, or has ended for any reason. */
   readonly onConnectionChanged = this.connectionChanges.event;
@@ -26,6 +27,8 @@ export class Engine implements vscode.Disposable {
   readonly onChatGone = this.erasures.event;
   readonly onEvent = this.events.event;
   readonly onProgress = this.progress.event;
+  /** Another client has signed in or out, or changed the selection. */
+  readonly onAccountChanged = this.accountChanges.event;
   readonly onLost = this.losses.event;
   private readonly held = new Set<{ chat: string }>();
   private connection: Connection | undefined;
@@ -105,6 +108,7 @@ export class Engine implements vscode.Disposable {
         this.changes.fire(chat);
       },
       onProgress: (text: string) => this.progress.fire(text),
+      onAccountChanged: () => this.accountChanges.fire(),
       onLost: (cause: ProblemError) => {
         this.connection = undefined;
         this.losses.fire(cause);

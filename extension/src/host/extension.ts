@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { registerAccountCommands } from "./account/commands";
 import { createEditing } from "./editor";
 import { Engine } from "./engine";
 import { InspectorsPage } from "./inspectors/page";
@@ -56,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
     warnOfContainer(engine, context.globalState),
     registerMoves(engine, context.workspaceState),
     registerChatCommands(engine, panel, editing),
+    registerAccountCommands({ context, engine }, refresh),
     registerCodeCommands(panel),
     registerQuickFix(panel),
     registerSetupGuide(context.extension.id, engine),

@@ -17,3 +17,14 @@ export async function keepKey(
 ): Promise<void> {
   await secrets.store(NAME, JSON.stringify({ ...(await keptKeys(secrets)), [provider]: key }));
 }
+
+/** They replace those for any team server. The engine names each after its address. */
+export async function keepTeamKeys(
+  secrets: vscode.SecretStorage,
+  keys: Record<string, string>,
+): Promise<void> {
+  const others = Object.entries(await keptKeys(secrets)).filter(
+    ([name]) => !name.startsWith("team "),
+  );
+  await secrets.store(NAME, JSON.stringify({ ...Object.fromEntries(others), ...keys }));
+}

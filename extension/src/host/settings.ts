@@ -3,7 +3,9 @@ import type { ModelChoice } from "../protocol.generated";
 import type { Engine } from "./engine";
 
 /** All of these have machine scope, so a workspace cannot set them. Empty means unset. */
-export function setting(name: "enginePath" | "dataFolder" | "model" | "baseUrl"): string | null {
+export function setting(
+  name: "enginePath" | "dataFolder" | "model" | "baseUrl" | "teamServer",
+): string | null {
   return vscode.workspace.getConfiguration("handrail").get<string>(name)?.trim() || null;
 }
 

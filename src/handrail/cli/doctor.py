@@ -69,10 +69,13 @@ def _configuration(client: Client) -> Iterator[Check]:
     yield _sandbox(client)
     yield from map(_mcp_server, client.call("mcp/check", {"trusted": None})["servers"])
     yield _browser(file, client.status["root"])
+    if team := _team(client):
+        yield team
     try:
         model = client.call("model/choose")["model"]
     except HandrailError as error:
-        yield Check("model", "broken", str(error))
+        is_needed = not (team and team.status == "ok" and _agent(client))
+        yield Check("model", "broken" if is_needed else "warning", str(error))
         return
     offered = {entry["id"] for entry in listing["models"]}
     provider = model.partition(":")[0]
@@ -84,6 +87,27 @@ def _configuration(client: Client) -> Iterator[Check]:
         yield Check("model", "warning", f"{model} is not listed. Compare: handrail models")
     for problem in listing["problems"]:
         yield Check("provider", "warning", problem)
+
+
+def _team(client: Client) -> Check | None:
+    try:
+        account = client.call("account/read")
+    except HandrailError as error:
+        return Check("team", "broken", str(error))
+    if not (address := account["address"]):
+        return None
+    if account["problem"]:
+        return Check("team", "broken" if _agent(client) else "warning", account["problem"])
+    if not account["user"]:
+        return Check("team", "warning", f"not signed in to {address}. Run: handrail login")
+    organization, agent = account["selection"]["organization"], _agent(client) or "local"
+    lines = [f"{account['user']['email']} at {address}", f"{organization['name']}, agent: {agent}"]
+    return Check("team", "ok", "\n".join([*lines, *filter(None, [account["plan"]])]))
+
+
+def _agent(client: Client) -> str | None:
+    agent = client.call("account/standing")["selection"]["agent"]
+    return str(agent["name"]) if agent else None
 
 
 def _sandbox(client: Client) -> Check:

@@ -1,8 +1,10 @@
 """Plain questions on a terminal."""
 
+import sys
 from getpass import getpass
 
 from handrail.cli.text import count, one_line, say
+from handrail.protocol.errors import UsageError
 
 _MOST_LISTED = 20
 
@@ -13,6 +15,19 @@ def ask(question: str, secret: bool = False) -> str:
     except (EOFError, KeyboardInterrupt):
         say()
         raise KeyboardInterrupt from None
+
+
+def read_key() -> str:
+    """From standard input, or at a hidden prompt if that is a terminal."""
+    from handrail.host.text import decode, displayable
+
+    if sys.stdin.isatty():
+        key = ask("Key (hidden)", secret=True)
+    else:
+        key = displayable(decode(sys.stdin.buffer.read()).text).strip()
+    if len(key.split()) != 1:
+        raise UsageError("Standard input must hold the key and nothing else. Nothing was saved.")
+    return key
 
 
 def choose(what: str, choices: list[str]) -> str:

@@ -71,3 +71,13 @@ class Credentials:
             raise UsageError(
                 f"{self.path} is damaged. Delete it and run `handrail setup` again."
             ) from None
+
+
+def has_key_store() -> bool:
+    import keyring
+
+    try:
+        keyring.get_password(_SERVICE, "any")
+    except keyring.errors.KeyringError:
+        return False
+    return True

@@ -2,7 +2,7 @@ import * as vscode from "vscode";
 import type { ChatSummary } from "../../protocol.generated";
 import type { Engine } from "../engine";
 import type { Editing, Panel } from "../parts";
-import { registerCommands } from "./commands";
+import { registerCommands, withoutIcons } from "./commands";
 import { exportChat } from "./exportChat";
 
 export function registerChatCommands(
@@ -38,7 +38,7 @@ export function registerChatCommands(
 function asChoice({ id, title, status, updated }: ChatSummary) {
   return {
     id,
-    label: title.replaceAll("$(", "\\$("), // which would otherwise start an icon
+    label: withoutIcons(title),
     description: `${status} · ${new Date(updated * 1000).toLocaleString()}`,
   };
 }

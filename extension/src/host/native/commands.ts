@@ -34,6 +34,11 @@ export function withoutLinks(text: string): string {
   return text.replaceAll("](", "] (");
 }
 
+/** In a label, `$(name)` would start an icon. */
+export function withoutIcons(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}
+
 async function notifyOf(error: unknown): Promise<void> {
   const { text, remedies } = describe(error);
   const buttons = remedyButtons(remedies);

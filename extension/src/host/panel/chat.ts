@@ -53,7 +53,8 @@ export class Chat {
   async showTerms(): Promise<void> {
     const { chat } = this.feed;
     const task = await this.terms.latestIn(chat);
-    const latest = task && { task: task.id, access: task.terms.access };
+    const agent = /^agent:(.*)/s.exec(task?.terms.model ?? "")?.[1] ?? null;
+    const latest = task && { task: task.id, access: task.terms.access, agent };
     if (chat === this.feed.chat) this.view.show({ latest });
   }
 

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Access, Chip } from "../../messages";
-import type { Choices, ModelInfo, Profile } from "../../protocol.generated";
+import type { Choices, ModelInfo, Profile, Selection } from "../../protocol.generated";
 import type { Engine } from "../engine";
 import { offering, ProblemError } from "../problem";
 import { modelChoice } from "../settings";
@@ -19,6 +19,7 @@ export class ComposerChoices {
   private readonly pins = new PathIds();
   private models: ModelInfo[] = [];
   private defaultModel = "";
+  private selection: Selection | undefined;
 
   constructor(
     private readonly engine: Engine,
@@ -31,15 +32,17 @@ export class ComposerChoices {
     return this.engine.call("choices/read", {});
   }
 
-  /** Finds the default model anew. Having none is a problem only if the menu names none either. */
+  /** Finds the default model anew. Having none is a problem only if nothing else would answer. */
   async load(): Promise<void> {
     const choices = await this.read();
     try {
+      this.selection = (await this.engine.call("account/standing", {})).selection;
       this.profiles = (await this.engine.call("profile/list", {})).profiles;
       this.defaultModel = (await this.engine.call("model/choose", modelChoice())).model;
     } catch (error) {
       this.defaultModel = modelChoice().model ?? "";
-      if (!choices.model && !this.profileOf(choices)?.model) offering("retry", "settings")(error);
+      const answers = choices.model ?? this.profileOf(choices)?.model ?? this.selection?.agent;
+      if (!answers) offering("retry", "settings")(error);
     } finally {
       this.show(choices);
     }
@@ -131,6 +134,8 @@ export class ComposerChoices {
         profiles: this.profiles,
         inWorktree: this.inWorktree,
         keyFor: this.key.provider,
+        hasTeam: !!this.selection?.organization,
+        agent: this.selection?.agent?.name ?? null,
       },
     });
   }

@@ -69,6 +69,7 @@ export function composerHandlers(engine: Engine, editing: Editing, pieces: Piece
       ),
     unpin: ({ id }) => actions.inTurn(() => choices.unpin(id)),
 
+    selectAgent: () => vscode.commands.executeCommand("handrail.selectAgent"),
     listModels: () => actions.quietly(() => choices.listModels()),
     model: ({ model }) => actions.inTurn(() => choices.chooseModel(model)),
     effort: ({ effort }) => actions.inTurn(() => choices.change({ effort })),

@@ -1,5 +1,6 @@
 import { TabbedPage } from "../tabbedPage";
 import type { Section, Services } from "./section";
+import { account } from "./sections/account";
 import { configuration } from "./sections/configuration";
 import { general } from "./sections/general";
 import { mcp } from "./sections/mcp";
@@ -11,6 +12,7 @@ import { usage } from "./sections/usage";
 
 const SECTIONS = {
   general: ["General", general],
+  account: ["Account", account],
   models: ["Models and keys", models],
   configuration: ["Configuration", configuration],
   personalization: ["Personalization", personalization],

@@ -6,6 +6,7 @@ import { tell } from "../host";
 import { isObserving, type State } from "../state";
 import { AccessMenu } from "./Access";
 import { AddMenu } from "./AddMenu";
+import { AgentButton, hostedAgent } from "./AgentButton";
 import { Chips } from "./Chips";
 import { Gauge } from "./Gauge";
 import { MentionList, useMentions } from "./Mentions";
@@ -26,7 +27,8 @@ export function Composer(state: State) {
   const [refused, setRefused] = useState(false);
   const missing = whatIsMissing(state, draft.text);
   const controls = running && !isObserving(state);
-  const explains = missing && (refused || setup?.model === "");
+  const isLocal = !hostedAgent(state);
+  const explains = missing && (refused || (isLocal && setup?.model === ""));
 
   useEffect(() => setRefused(false), [missing]);
   useEffect(() => {
@@ -98,8 +100,9 @@ export function Composer(state: State) {
         <AddMenu setup={setup} onMention={mentions.start} />
         <div class="choices">
           {setup && <AccessMenu access={setup.access} />}
-          {setup && <ModelMenu setup={setup} models={models} />}
-          {setup && <EffortMenu setup={setup} models={models} />}
+          <AgentButton {...state} />
+          {setup && isLocal && <ModelMenu setup={setup} models={models} />}
+          {setup && isLocal && <EffortMenu setup={setup} models={models} />}
           {setup && <ProfileMenu setup={setup} />}
         </div>
         <Gauge {...state} />
@@ -149,6 +152,6 @@ function invitation(state: State): string {
 function whatIsMissing(state: State, text: string): string {
   const { setup, chips } = state;
   if (isObserving(state)) return "You are watching this task. Take control to send.";
-  if (setup?.model === "") return "Choose a model, or set one up, to send.";
+  if (setup?.model === "" && !hostedAgent(state)) return "Choose a model, or set one up, to send.";
   return text.trim() || chips.length ? "" : "Type a message to send.";
 }

@@ -10,6 +10,7 @@ import msgspec
 from handrail.engine.connection import Connection
 from handrail.engine.service import Service
 from handrail.engine.setup import save_setup
+from handrail.host.credentials import has_key_store
 from handrail.host.settings import load_settings, save_settings
 from handrail.models.addresses import checked_url, first_set, settings_of
 from handrail.models.endpoint import own_key
@@ -97,7 +98,7 @@ async def key_save(engine: Service, params: SaveKey, client: Connection) -> Save
     provider, key = _provider(params.provider), params.key.strip()
     if len(key.split()) != 1 or not (key.isascii() and key.isprintable()):
         raise UsageError("A key is one word of ASCII characters. Copy it again; nothing was saved.")
-    if not await asyncio.to_thread(_has_key_store):
+    if not await asyncio.to_thread(has_key_store):
         return SavedKey(None)
     setup = SaveSetup(provider=provider.name, key=key)
     return SavedKey((await asyncio.to_thread(save_setup, setup, engine.workspace)).key_store)
@@ -133,13 +134,3 @@ def _provider(name: str) -> Provider:
     if name not in PROVIDERS:
         raise UsageError(f"There is no provider {name}. Use: {', '.join(PROVIDERS)}.")
     return PROVIDERS[name]
-
-
-def _has_key_store() -> bool:
-    import keyring
-
-    try:
-        keyring.get_password("handrail", "any")
-    except keyring.errors.KeyringError:
-        return False
-    return True

@@ -14,6 +14,7 @@ _BASE64 = "[A-Za-z0-9+/=]"
 
 # Kind, how it starts, and the rest. Issuers lengthen their tokens, so most lengths are minimums.
 _PREFIXED = (
+    ("handrail-key", "hrk_", _URLSAFE + "{43,}"),
     # Models
     ("anthropic-key", "sk-ant-", _URLSAFE + "{24,}"),
     ("openrouter-key", "sk-or-v1-", _HEX + "{32,}"),

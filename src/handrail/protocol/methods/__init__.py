@@ -12,6 +12,7 @@ AREAS = (
     "chats",
     "editor",
     "context",
+    "account",
     "changes",
     "composer",
     "drafts",

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { QuestionItem } from "../../../protocol.generated";
+import { withoutIcons } from "../commands";
 import type { Buttons } from "./buttons";
 import { plain } from "./text";
 
@@ -15,7 +16,7 @@ export async function answerTo(
 ): Promise<string | undefined> {
   stream.markdown(plain(`Question: ${text}`));
   const numbered = choices.map((choice, index) => `${index + 1}. ${choice}`);
-  const titles = numbered.map((line) => line.slice(0, TITLE_CHARACTERS).replaceAll("$(", "\\$("));
+  const titles = numbered.map((line) => withoutIcons(line.slice(0, TITLE_CHARACTERS)));
   for (const line of numbered) if (line.length > TITLE_CHARACTERS) stream.markdown(plain(line));
   while (!token.isCancellationRequested) {
     const picked = await buttons.offer(stream, [...titles, OWN_ANSWER], token);

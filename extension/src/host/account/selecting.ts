@@ -1,0 +1,53 @@
+import * as vscode from "vscode";
+import { withoutIcons } from "../native/commands";
+import { describe, ProblemError } from "../problem";
+import type { Services } from "../settingsPage/section";
+
+const SELECTED = "selected";
+
+export async function selectOrganization({ engine }: Services): Promise<string | undefined> {
+  const { user, selection, problem } = await engine.call("account/read", {});
+  if (!user?.organizations.length)
+    throw new ProblemError(problem ?? "You are not signed in. Run Handrail: Sign In.");
+  const items = user.organizations.map(({ id, name, role }) => ({
+    id,
+    label: withoutIcons(name),
+    description: id === selection.organization?.id ? `${role}, ${SELECTED}` : role,
+  }));
+  const picked = await vscode.window.showQuickPick(items, {
+    title: "Organization for this folder",
+    ignoreFocusOut: true,
+  });
+  if (!picked) return undefined;
+  await engine.call("account/select_organization", { organization: picked.id });
+  return `This folder uses ${picked.label}.`;
+}
+
+/** The local agent is always on offer, also while the server cannot be reached. */
+export async function selectAgent({ engine }: Services): Promise<string | undefined> {
+  const { selection } = await engine.call("account/standing", {});
+  let placeHolder =
+    "Only agents with Editor access are listed. An admin turns it on in the portal.";
+  const { agents } = await engine.call("account/agents", {}).catch((error: unknown) => {
+    placeHolder = describe(error).text;
+    return { agents: [] };
+  });
+  const items = [
+    { id: null, label: "Local agent", detail: "Runs on this machine, with the model you choose" },
+    ...agents.map(({ id, name }) => ({
+      id,
+      label: withoutIcons(name),
+      detail: "Runs on the team server, and works in this folder under your rules",
+    })),
+  ].map((item) => ({
+    ...item,
+    description: item.id === (selection.agent?.id ?? null) ? SELECTED : "",
+  }));
+  const picked = await vscode.window.showQuickPick(items, {
+    title: "Agent for this folder",
+    placeHolder,
+  });
+  if (!picked) return undefined;
+  const { agent } = await engine.call("account/select_agent", { agent: picked.id });
+  return `${agent?.name ?? "The local agent"} answers new chats in this folder.`;
+}
