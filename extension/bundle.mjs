@@ -1,3 +1,4 @@
+import { copyFileSync } from "node:fs";
 import { build } from "esbuild";
 import { bundleForBrowser, shared } from "./forBrowser.mjs";
 
@@ -16,10 +17,14 @@ const importVscodeOnce = {
 
 await build({
   ...shared,
-  entryPoints: { extension: "src/host/extension.ts" },
+  entryPoints: { extension: "src/host/extension.ts", bridge: "src/host/bridge/index.ts" },
   platform: "node",
   plugins: [importVscodeOnce],
 });
 await bundleForBrowser({
   entryPoints: { webview: "src/webview/main.tsx", page: "src/page/main.tsx" },
 });
+
+// What `handrail editor api` searches, and its licence.
+copyFileSync("node_modules/@types/vscode/index.d.ts", "dist/vscode.d.ts.txt");
+copyFileSync("node_modules/@types/vscode/LICENSE", "dist/vscode.d.ts.license.txt");

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { registerAccountCommands } from "./account/commands";
+import { registerBridge } from "./bridge/switch";
 import { createEditing } from "./editor";
 import { Engine } from "./engine";
 import { InspectorsPage } from "./inspectors/page";
@@ -60,6 +61,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerAccountCommands({ context, engine }, refresh),
     registerCodeCommands(panel),
     registerQuickFix(panel),
+    registerBridge(context, log),
     registerSetupGuide(context.extension.id, engine),
     registerTrees(engine, panel, editing),
     showStatus(engine, panel),

@@ -48,6 +48,7 @@ COMMANDS = {
     "server": "Run the team server",
     "engine": "Show or stop this workspace's engine",
     "vscode": "Install the VS Code extension",
+    "editor": "Use the VS Code API of a running window",
     "acp": "Serve Zed, JetBrains or Neovim through the Agent Client Protocol",
     "connect": "Speak the engine's protocol on standard input and output",
 }

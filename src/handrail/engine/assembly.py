@@ -10,6 +10,7 @@ from handrail.agent.limits import Limits
 from handrail.agent.loop import Loop, Steer
 from handrail.agent.route import Route
 from handrail.agent.window import Window
+from handrail.bridge import is_registered
 from handrail.context.scope import Scope
 from handrail.engine.rulebook import TaskRulebook
 from handrail.engine.workspace import Workspace
@@ -78,6 +79,7 @@ class Assembly:
     ) -> tuple[LocalRunner, Window, Bench]:
         settings, hooks, bench = self._settings, self._hooks, self._bench(journal, task)
         withheld = ["subagents"] * (journal.chat.count("/") >= settings.subagents.max_depth)
+        withheld += ["editor"] * (not is_registered(bench.env))
         tools = Toolbox(journal.loaded, withheld, self._mcp_tools(journal, terms))
         gate, desk, checkpoints = self._gate(journal, terms, bench, tools, route)
         window = Window(

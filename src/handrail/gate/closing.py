@@ -124,7 +124,9 @@ def close_crashed_task(
     elif journal.intent and isinstance(journal.intent.effect, RunCommand):
         found.not_covered.append("what the interrupted command changed")
     elif journal.intent and getattr(journal.intent.effect, "reaches_files", False):
-        found.not_covered.append("what the interrupted MCP call changed")
+        is_mcp = getattr(journal.intent.effect, "kind", "") == "mcp"
+        call = "MCP call" if is_mcp else "evaluation"
+        found.not_covered.append(f"what the interrupted {call} changed")
     close_task(journal, "paused", reason, found)
 
 

@@ -111,7 +111,7 @@ class Editors:
 
         held = self._holdings.setdefault(editor, Holdings())
         unsaved = tabs(files.paths)
-        self._activity.touch(held.unsaved.keys() ^ unsaved.keys())  # typed in, or saved
+        self._activity.touch_in_editor(held.unsaved.keys() ^ unsaved.keys())  # typed in, or saved
         held.open, held.unsaved, held.sources = tabs(files.open), unsaved, tabs(files.drafts)
         held.has_languages = files.has_languages
         held.unreadable = set(tabs(files.unreadable))

@@ -7,7 +7,8 @@ from handrail.protocol.settings import ToolSettings
 
 def first_fault(tools: ToolSettings) -> str | None:
     for rule in (*tools.deny, *tools.allow):
-        if advice := _advice(rule):
+        is_futile = rule in tools.allow and rule.partition(" ")[0] == "editor"
+        if advice := "the editor tool asks every time" if is_futile else _advice(rule):
             return f"the rule `{rule}` under [tools] would never apply: {advice}."
     return None
 
@@ -20,8 +21,11 @@ def _advice(rule: str) -> str | None:
         return None
     if kind == "mcp":
         return None if re.search("[/*]", target) else "write `mcp SERVER/TOOL`, or `mcp SERVER/*`"
+    if kind == "editor":
+        return None if target in ("*", "eval") else "write `editor *`"
     if kind not in ("fetch", "browser"):
-        return "begin it with fetch, browser or mcp. Commands have their rules under [commands]"
+        kinds = "fetch, browser, mcp or editor"
+        return f"begin it with {kinds}. Commands have their rules under [commands]"
     if not target:
         return f"name a site, or all with `{kind} *`"
     if not re.fullmatch(r"[a-z0-9_.:*?!\[\]-]+", target):

@@ -58,6 +58,7 @@ _READS = Decision("allow", "reading inside the task's folders")
 _OWN_WORK = Decision("allow", "it concerns only this chat and its jobs")
 _FULL = Decision("allow", "full access")
 _LEAVES_SANDBOX = "It would run outside the sandbox."
+_IN_THE_EDITOR = "This code is not sandboxed: it can do all that you and your extensions can."
 
 
 def decide(effect: Effect, rules: Rules) -> Decision:
@@ -162,6 +163,8 @@ def _service(effect: UseService, rules: Rules) -> Decision:
         return denial
     if rules.access == "full":
         return _FULL
+    if effect.kind == "editor":
+        return Decision("ask", "code in the editor always asks", _IN_THE_EDITOR)
     if rules.access == "auto" and effect.is_local:
         return Decision("allow", "auto access, on this machine")
     if not rules.is_trusted:

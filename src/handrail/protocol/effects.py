@@ -53,7 +53,7 @@ class UseChat(_Effect, tag="chat", frozen=True):
 class UseService(_Effect, tag="service", frozen=True):
     """Something beyond files and commands."""
 
-    kind: Literal["fetch", "browser", "mcp", "hook"]
+    kind: Literal["fetch", "browser", "mcp", "editor", "hook"]
     target: str  # what rules are held against: a host, or SERVER/TOOL
     title: str
     detail: str  # all that would be sent

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from msgspec import Meta
 from msgspec.structs import replace
 
+from handrail.bridge.registry import Registry
 from handrail.host.web.installed import find_browser
 from handrail.protocol.effects import UseJob, UseService
 from handrail.protocol.errors import HandrailError
@@ -34,6 +35,8 @@ def prepare(arguments: Browse, bench: Bench) -> Plan:
         check_no_secret(step.text or "", bench.redactor)
     check_no_secret("".join(step.text or step.key or "" for step in steps), bench.redactor)
     urls = [url for step in steps if (url := step.address)]
+    if any(Registry(bench.env).has_port(url.port) for url in urls):
+        raise HandrailError("Not run: that port is the editor bridge's, which no page may use.")
     session = _session(bench)
     if steps[0].action != "goto":
         page = session.tabs.current

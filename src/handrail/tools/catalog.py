@@ -33,6 +33,7 @@ ON_DEMAND = {
     "browser": "browser (test web UI)",
     "fetch": "fetch (URL)",
     "remember": "remember",
+    "editor": "editor (VS Code API)",  # withheld unless a window has its bridge on
     "evidence": "",  # it comes by itself, with the first compaction
     "skill": "",  # and this with a list of skills
 }

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
+from handrail.bridge import registry_folder
+
 _IN_HOME = (
     ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".oci", ".gsutil", ".boto", ".s3cfg",
     ".netrc", ".authinfo", ".git-credentials", ".git-credential-cache", ".subversion/auth",
@@ -65,6 +67,7 @@ def credential_paths(env: Mapping[str, str]) -> Iterator[str]:
     yield from within(_IN_RUNTIME, "XDG_RUNTIME_DIR")
     yield from within(("credentials", "credentials.toml"), "CARGO_HOME", ".cargo")
     yield from within(("gradle.properties",), "GRADLE_USER_HOME", ".gradle")
+    yield from _bridge_folders(env)
     yield from _OF_THE_MACHINE
     for variable in _NAMED_BY:
         yield from filter(os.path.isabs, env.get(variable, "").split(os.pathsep))
@@ -72,6 +75,14 @@ def credential_paths(env: Mapping[str, str]) -> Iterator[str]:
 
 def downloads_among_credentials(env: Mapping[str, str]) -> list[str]:
     return [f"{home}/{name}" for home in _homes(env) for name in _DOWNLOADS_AMONG_THEM]
+
+
+def _bridge_folders(env: Mapping[str, str]) -> list[str]:
+    """The user's is made now, since only what exists can be hidden from a job that runs on."""
+    if os.path.isdir(env.get("HOME", "")):
+        with suppress(OSError):
+            os.makedirs(registry_folder(env), 0o700, exist_ok=True)
+    return [registry_folder({"HOME": home}) for home in _homes(env)]
 
 
 def _homes(env: Mapping[str, str]) -> set[str]:

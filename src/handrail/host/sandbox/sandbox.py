@@ -6,6 +6,7 @@ import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
+from handrail.bridge.registry import Registry
 from handrail.host.sandbox import variables
 from handrail.host.sandbox.arrivals import Arrivals
 from handrail.host.sandbox.contract import Confined, Confinement, Mechanism, Request, SandboxReport
@@ -32,6 +33,8 @@ class Sandbox:
     ) -> Confined:
         if port is not None and not 1024 <= port <= 65535:  # lower ones take a capability
             raise HandrailError(f"A sandboxed job's port must be from 1024 to 65535, not {port}.")
+        if port and Registry(env).has_port(port):  # Seatbelt opens a declared port both ways
+            raise HandrailError(f"Port {port} is the editor bridge's. Choose another.")
         command = Confined(argv, variables.without_secrets(env))
         if not self._mechanism:
             return command

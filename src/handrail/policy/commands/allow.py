@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 from collections.abc import Sequence
+from itertools import pairwise
 
 from handrail.policy.commands.deny import rule_words
 from handrail.policy.commands.git import discard_of, is_harmless_git
@@ -34,6 +35,9 @@ _MAX_RULE_CHARACTERS = 1000
 
 
 def allowed_by(words: Sequence[str], allow: Sequence[str]) -> str | None:
+    # It runs any code in the user's window, for which the editor tool has to ask each time.
+    if any(b == "editor" and program_name(a) == "handrail" for a, b in pairwise(words)):
+        return None
     for rule in allow:
         prefix = rule_words(rule)
         if prefix and list(words[: len(prefix)]) == prefix and _risks(words) <= _risks(prefix):

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from playwright.async_api import Error, Page
 from yarl import URL
 
+from handrail.bridge.registry import Registry
 from handrail.host.web.chromium import Chromium
 from handrail.host.web.tabs import Tabs
 from handrail.policy.addresses import is_localhost
@@ -40,7 +41,7 @@ class Session:
 
     def __post_init__(self) -> None:
         bench = self.bench
-        self.sites = Sites(bench.jobs, bench.chat)
+        self.sites = Sites(bench.jobs, bench.chat, Registry(bench.env))
         browser = Chromium(self.program, bench.outside_env, self.sites.dial)
         self.tabs = Tabs(browser, self.sites.note_request)
         self._edited = bench.activity.watch()  # since the page was loaded

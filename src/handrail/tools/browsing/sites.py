@@ -6,6 +6,7 @@ import socket
 from collections import defaultdict
 from collections.abc import Callable
 
+from handrail.bridge.registry import Registry
 from handrail.host.jobs import Job, Jobs
 from handrail.host.web.listeners import address_served
 from handrail.host.web.relay import Streams
@@ -24,11 +25,11 @@ def visit(site: str, is_own: bool, detail: str = "") -> UseService:
 
 
 class Sites:
-    def __init__(self, jobs: Jobs, chat: str) -> None:
+    def __init__(self, jobs: Jobs, chat: str, bridges: Registry) -> None:
         self.approved: set[str] = set()  # by a person, for the rest of the task
         self.blocked: dict[str, None] = {}
         self.verdict: Callable[[Effect], str] = lambda _: "deny"  # the rules', as they stand
-        self._jobs, self._chat = jobs, chat
+        self._jobs, self._chat, self._bridges = jobs, chat, bridges
         self._served: dict[int, tuple[Job, str]] = {}
         self._wanted: defaultdict[str, asyncio.Event] = defaultdict(asyncio.Event)
 
@@ -47,6 +48,8 @@ class Sites:
         return is_localhost(host) and (is_declared or bool(await self._own_address(port)))
 
     async def dial(self, host: str, port: int) -> Streams:
+        if self._bridges.has_port(port):  # whatever the host: any name can lead to this machine
+            raise PermissionError
         if not is_localhost(host):
             await asyncio.wait_for(self._wanted[site_of(host, port)].wait(), _NEWS_SECONDS)
             self._require(site_of(host, port))  # before the lookup, which would carry the name out

@@ -1,0 +1,78 @@
+// The only part of the bridge that activation loads. The rest is a bundle of its own.
+
+import { createRequire } from "node:module";
+import * as vscode from "vscode";
+import { locateEngine } from "../locate";
+import { registerCommands } from "../native/commands";
+import { ProblemError } from "../problem";
+import type * as bundle from "./index";
+
+const SETTING = "handrail.bridge.enabled";
+const UNTRUSTED = "The editor bridge does not run in Restricted Mode. Trust this workspace first.";
+
+export function registerBridge(
+  context: vscode.ExtensionContext,
+  log: vscode.LogOutputChannel,
+): vscode.Disposable {
+  const { window, workspace } = vscode;
+  let bridge: bundle.Bridge | undefined;
+
+  // Not `get`: only the user's own settings count, never a workspace's or a dev container's.
+  const isEnabled = () => workspace.getConfiguration().inspect(SETTING)?.globalValue === true;
+
+  function follow(): void {
+    if (isEnabled() && workspace.isTrusted) {
+      bridge ??= load().openBridge(context, log, () => locateEngine(context.extensionPath, log));
+      return;
+    }
+    bridge?.turnOff();
+    bridge = undefined;
+    const variables = context.environmentVariableCollection;
+    if (variables.get("PATH")) variables.clear();
+  }
+
+  async function set(value: true | undefined): Promise<void> {
+    await workspace.getConfiguration().update(SETTING, value, vscode.ConfigurationTarget.Global);
+    follow();
+  }
+
+  async function enable(): Promise<void> {
+    await set(true);
+    if (!bridge) throw new ProblemError(UNTRUSTED);
+    await bridge.ready;
+    void window.showInformationMessage(
+      "The editor bridge is on. Programs that run as you can now run code in trusted windows. " +
+        "Try `handrail editor info` in a new terminal.",
+    );
+  }
+
+  async function openTerminal(): Promise<void> {
+    if (!workspace.isTrusted) throw new ProblemError(UNTRUSTED);
+    if (!bridge) {
+      const detail = "Programs that run as you could then run code in trusted windows.";
+      const question = "Turn on the editor bridge?";
+      if (await window.showWarningMessage(question, { modal: true, detail }, "Turn On")) {
+        await set(true);
+      }
+    }
+    await bridge?.openTerminal();
+  }
+
+  follow();
+  return vscode.Disposable.from(
+    workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration(SETTING) && follow(),
+    ),
+    workspace.onDidGrantWorkspaceTrust(follow),
+    registerCommands({
+      enableBridge: enable,
+      disableBridge: () => set(undefined),
+      openConnectedTerminal: openTerminal,
+    }),
+    { dispose: () => bridge?.leave() },
+  );
+}
+
+function load(): typeof bundle {
+  return createRequire(__filename)("./bridge.js") as typeof bundle;
+}
