@@ -105,8 +105,14 @@ def skill_catalog(scope: Scope) -> tuple[Section, list[Skipped]]:
         n: scope.mask(skill.description) for n, skill in skills.items() if skill.is_for_model
     }
     limit = scope.limits.file_characters
+    lines = skill_lines(offered, limit) if offered else []
+    return Section(SKILL_CATALOG, "", lines, limit), skipped
+
+
+def skill_lines(descriptions: dict[str, str], limit: int) -> list[str]:
+    """The descriptions are shortened as far as the limit asks."""
     for length in _DESCRIPTION_CHARACTERS:
-        lines = [_HOW_TO_LOAD, *(f"{name}: {text[:length]}" for name, text in offered.items())]
+        lines = [_HOW_TO_LOAD, *(f"{name}: {text[:length]}" for name, text in descriptions.items())]
         if sum(len(line) + 2 for line in lines) <= limit:
             break
-    return Section(SKILL_CATALOG, "", lines if offered else [], limit), skipped
+    return lines

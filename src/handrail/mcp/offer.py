@@ -69,17 +69,12 @@ class Offer:
         if self._is_read_only:
             return "This task is read-only, so it cannot use the tools of MCP servers.", []
         named = [self._servers[query] for query in queries if query in self._servers]
-        words = {w for q in queries if q not in self._servers for w in _words(q)} - {"mcp"}
         searched = named or list(self._servers.values())
         lines = [line for line in await asyncio.gather(*map(_refreshed, searched)) if line]
-        scored = [(_score(t, words), t) for server, t in self._tools() if server in searched]
-        found = [pair for pair in scored if pair[0] or not words]
-        found.sort(key=lambda pair: -pair[0])
-        best = [tool.name for score, tool in found if score == found[0][0]]
+        tools = [tool for server, tool in self._tools() if server in searched]
+        found, best = search_tools(tools, [q for q in queries if q not in self._servers])
         lines += [f"{s.name} says: {text}" for s in named if (text := _catalog(s).instructions)]
-        lines += [_line(tool) for _, tool in found[:_MOST_FOUND]]
-        if len(found) > _MOST_FOUND:
-            lines.append(f"[{len(found) - _MOST_FOUND} more: use other words]")
+        lines += found
         servers = ", ".join(self._servers)
         lines.append(
             "Load those that you need by name."
@@ -88,7 +83,7 @@ class Offer:
         )
         for server in searched:
             self._tell_of(server)
-        return "\n".join(lines), best if len(best) <= LOADED_BY_A_SEARCH else []
+        return "\n".join(lines), best
 
     def _tools(self) -> list[tuple[Server, ListedTool]]:
         return [(s, tool) for s in self._servers.values() for tool in _catalog(s).tools]
@@ -104,6 +99,20 @@ class Offer:
             if told not in self._pool.told:
                 self._pool.told.add(told)
                 self._journal.top.notice(told[1], "warning")
+
+
+def search_tools(
+    tools: Sequence[ListedTool], queries: Sequence[str]
+) -> tuple[list[str], list[str]]:
+    """A line for each that matches, and the names of the best if they are only a few."""
+    words = {word for query in queries for word in _words(query)} - {"mcp"}
+    found = [(score, tool) for tool in tools if (score := _score(tool, words)) or not words]
+    found.sort(key=lambda pair: -pair[0])
+    best = [tool.name for score, tool in found if score == found[0][0]]
+    lines = [_line(tool) for _, tool in found[:_MOST_FOUND]]
+    if len(found) > _MOST_FOUND:
+        lines.append(f"[{len(found) - _MOST_FOUND} more: use other words]")
+    return lines, best if len(best) <= LOADED_BY_A_SEARCH else []
 
 
 async def _start_of(server: Server, seconds: float) -> None:

@@ -23,7 +23,9 @@ if TYPE_CHECKING:
     from handrail.mcp.session import Session
 
 RESOURCES = "mcp_resources"
-_UNKNOWN = "It may have had effects, and was not sent again. Check before you repeat it."
+MAY_HAVE_HAD_EFFECTS = (
+    "It may have had effects, and was not sent again. Check before you repeat it."
+)
 
 
 def server_tool(server: Server, listed: ListedTool) -> AnyTool:
@@ -48,7 +50,8 @@ def server_tool(server: Server, listed: ListedTool) -> AnyTool:
                     lambda session: session.call(listed.own_name, arguments, progress),
                 )
             except UnansweredError as error:
-                return Outcome(f"{error}\n{_UNKNOWN}", "no answer, may have had effects", True)
+                text = f"{error}\n{MAY_HAVE_HAD_EFFECTS}"
+                return Outcome(text, "no answer, may have had effects", True)
             return results.of_call(result, bench.screened)
 
         # Always taken to change things: a server's own word that it only reads proves nothing.

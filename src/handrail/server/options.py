@@ -39,6 +39,13 @@ def _origin(text: str) -> str:
     return str(url.origin())
 
 
+def _host_and_port(text: str) -> str:
+    url = URL(f"//{text}")
+    if not (url.host and url.port) or "/" in text:
+        raise ValueError("give the HOST:PORT of its TCPSocket, such as 127.0.0.1:3310")
+    return text
+
+
 WebAddress = Annotated[str, _address("https", "http")]
 Networks = Annotated[
     tuple[IPvAnyNetwork, ...], BeforeValidator(lambda text: text.replace(",", " ").split())
@@ -63,7 +70,13 @@ class Options(BaseModel):
     mail_from: str | None = None
 
     turn_steps: int = Field(200, ge=1)
-    clamd: str | None = None  # HOST:PORT, or the path of a socket
+    workspace_mib: int = Field(1024, ge=1)
+    commands: bool = True
+    command_seconds: float = Field(600, gt=0)
+    command_memory_mib: int = Field(2048, ge=64)
+    routine_seconds: int = Field(300, ge=1, le=86_400)
+    clamd: Annotated[str, AfterValidator(_host_and_port)] | None = None
+    scan_seconds: float = Field(60, gt=0)
     search_url: WebAddress | None = None
 
     google_client_id: str | None = None

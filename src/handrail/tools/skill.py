@@ -1,9 +1,11 @@
+from collections.abc import Iterable
 from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta
 
 from handrail.library.skills import Skill, find_skills
+from handrail.policy.redaction import Redactor
 from handrail.protocol.effects import UseChat
 from handrail.protocol.errors import HandrailError
 from handrail.tools.base import Arguments, Bench, Outcome, Permit, Plan, Tool
@@ -26,20 +28,23 @@ def prepare(arguments: UseSkill, bench: Bench) -> Plan:
         if skill and arguments.file:
             return _read(skill, arguments.file, arguments.start_line, bench)
         if skill and skill.is_for_model:
-            return _load(skill, arguments.start_line, bench)
+            files = skill.bundled(bench.shelves)
+            return loaded(skill, skill.whereabouts, files, arguments.start_line, bench.redactor)
         offered = [name for name, skill in skills.items() if skill.is_for_model][:_NAMES_LISTED]
         raise HandrailError(f"There is no such skill. There are: {', '.join(offered) or 'none'}.")
 
     return Plan(UseChat(), execute)
 
 
-def _load(skill: Skill, start_line: int | None, bench: Bench) -> Outcome:
+def loaded(
+    skill: Skill, whereabouts: str, files: Iterable[str], start_line: int | None, redactor: Redactor
+) -> Outcome:
     # One long paragraph is one line in Markdown, and a page would cut it.
-    shown = page(wrapped(bench.redactor.mask(skill.body)), start_line)
-    bundled = ", ".join(islice(skill.bundled(bench.shelves), _NAMES_LISTED))
-    rows = [f"<skill {skill.name}>", shown.text, f"[{skill.whereabouts}]"]
+    shown = page(wrapped(redactor.mask(skill.body)), start_line)
+    bundled = ", ".join(islice(files, _NAMES_LISTED))
+    rows = [f"<skill {skill.name}>", shown.text, f"[{whereabouts}]"]
     rows += [f"[Its files: {bundled}]"] * bool(bundled)
-    text = bench.redactor.mask("\n".join([*rows, "</skill>\n"]))
+    text = redactor.mask("\n".join([*rows, "</skill>\n"]))
     label = f"instructions_of_skill {skill.name} {max(start_line or 1, 1)}"
     return Outcome(f"Follow these instructions.\n{text}", skill.source, standing={label: text})
 
