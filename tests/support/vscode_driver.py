@@ -6,28 +6,14 @@ from contextlib import contextmanager, suppress
 from urllib.parse import urlencode
 
 from playwright.sync_api import Error as PlaywrightError
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from support.vscode_server import find_program
-
-PATIENCE_SECONDS = 90
-CHROMIUM_FLAGS = [
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-]
+from support.chromium import PATIENCE_SECONDS, chromium
 
 
 @contextmanager
 def open_window(profile, env):
-    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    with profile.serve(env) as url, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=find_program("CHROMIUM", "chromium"), args=CHROMIUM_FLAGS
-        )
+    with profile.serve(env) as url, chromium() as browser:
         context = browser.new_context(viewport={"width": 1200, "height": 800}, locale="en-US")
         context.set_default_timeout(PATIENCE_SECONDS * 1000)
         context.request.post(f"{url}login", form={"password": profile.password}, max_redirects=0)
