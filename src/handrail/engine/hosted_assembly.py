@@ -9,8 +9,8 @@ from handrail.agent.route import UNKNOWN_WINDOW
 from handrail.context.briefing import Gathered
 from handrail.engine.assembly import Assembly
 from handrail.engine.rulebook import TaskRulebook
+from handrail.gate.fence import fenced
 from handrail.policy.decide import Rules
-from handrail.policy.fence import fenced
 from handrail.protocol.errors import UsageError
 from handrail.protocol.events import Access
 from handrail.protocol.log import SKILL_CATALOG

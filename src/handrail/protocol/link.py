@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from handrail.protocol.items import CallStatus, TaskStatus, ToolKind
+from handrail.protocol.items import CallStatus, TaskStatus
 from handrail.protocol.messages import Image, Usage
 
 TOKEN_HEADER = "Handrail-Link"
@@ -60,9 +60,7 @@ class Result(Struct, frozen=True):
     images: tuple[Image, ...]
     standing: dict[str, str]
     steer: str  # the user's own words in `text`
-    kind: ToolKind  # the rest is for the chat's history
-    title: str
-    status: CallStatus
+    status: CallStatus  # these two are for the chat's history
     summary: str
 
 

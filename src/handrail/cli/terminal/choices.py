@@ -6,7 +6,9 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from handrail.cli.arguments import ACCESS_MODES, DEFAULT_ACCESS, EFFORTS
+from handrail.cli.chats import latest_chat
 from handrail.cli.listing import print_rows
+from handrail.cli.task_listing import find_task
 from handrail.cli.text import one_line, say
 from handrail.protocol.errors import UsageError
 from handrail.rpc.client import Client
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
     from handrail.rpc.client import Json
 
 _OF_A_PROFILE = ("model", "base_url", "effort", "access", "max_cost", "max_steps", "key")
+_HOSTED = "agent:"
 _ALLOWED = {"effort": EFFORTS, "access": tuple(ACCESS_MODES)}
 
 
@@ -22,7 +25,7 @@ class Choices:
     def __init__(self, settings: Json, connect: Callable[[], Client]) -> None:
         self._settings, self._connect = settings, connect
         self._profile = self._find_profile(settings["profile"])
-        self._model = self._choose(self._value("model"), settings["base_url"])
+        self._model = self._hosted() or self._choose(self._value("model"), settings["base_url"])
 
     def __str__(self) -> str:
         profile = f"profile: {self._profile['name']} · " if self._profile else ""
@@ -45,7 +48,7 @@ class Choices:
                 name: self._settings[name] if is_alike else None for name in ("base_url", "key")
             }
             self._model = self._choose(wanted, kept["base_url"])
-            self._settings.update(kept, model=wanted)
+            self._settings.update(kept, model=wanted, agent="")
         say(f"Model: {self._model}")
 
     def change_profile(self, name: str) -> None:
@@ -54,13 +57,23 @@ class Choices:
             return
         profile = self._find_profile(None if name == "-" else name)
         self._model, self._profile = self._choose(profile.get("model"), None), profile
-        self._settings.update(dict.fromkeys(_OF_A_PROFILE), profile=profile.get("name"))
+        self._settings.update(dict.fromkeys(_OF_A_PROFILE), profile=profile.get("name"), agent="")
         say(f"Now {self}")
 
     def end_full_access(self) -> None:
         if self._settings["access"] == "full":
             self._settings["access"] = DEFAULT_ACCESS
             say(f"Full access covered that task; it is {DEFAULT_ACCESS} now. Again: /access full")
+
+    def _hosted(self) -> str | None:
+        """The hosted agent that would answer, if any. Then no model has to be set up."""
+        client, chat, name = self._connect(), self._settings["chat"], self._settings["agent"]
+        if name is None and (chat or self._settings["continue_latest"]):
+            model = find_task(client, chat or latest_chat(client))["terms"]["model"]
+            return str(model) if model.startswith(_HOSTED) else None
+        if name is None and (selected := client.call("account/standing")["selection"]["agent"]):
+            name = selected["name"]
+        return _HOSTED + name if name else None
 
     def _value(self, setting: str) -> str | None:
         return self._settings[setting] or self._profile.get(setting) or None

@@ -89,8 +89,6 @@ class Calls:
             result.images,
             storables(outcome.standing),
             storable(outcome.request),
-            item.kind,
-            storable(item.title)[: link.MAX_LINE_CHARACTERS],
             "unknown" if item.status == "running" else item.status,
             storable(mask(item.summary))[: link.MAX_LINE_CHARACTERS],
         )

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 
+from handrail.host.paths import nearest_folder
 from handrail.policy.commands.parts import Command, Construct
 from handrail.policy.commands.reach import parts_of_line, unwrapped
 from handrail.policy.commands.words import literal
@@ -52,7 +53,7 @@ def _named_by(effect: RunCommand, locate: Locate) -> Iterator[Place]:
 
 
 def _places(texts: list[str], cwd: str, locate: Locate) -> Iterator[Place]:
-    """Text such as `/api/` is taken for a path only if it, or the folder for it, exists."""
+    """Text such as `/api/` is taken for a path only if its first step from the root exists."""
     for text in dict.fromkeys(piece for whole in texts for piece in whole.split("=", 1) if piece):
         if _DEVICES.fullmatch(text):
             continue
@@ -60,8 +61,6 @@ def _places(texts: list[str], cwd: str, locate: Locate) -> Iterator[Place]:
             place = locate(os.path.join(cwd, os.path.expanduser(text)))
         except HandrailError:
             continue
-        above = os.path.dirname(place.path)
-        if os.path.lexists(place.path) or (
-            os.path.isdir(above) and os.path.dirname(above) != above
-        ):
+        above = nearest_folder(place.path)
+        if os.path.lexists(place.path) or os.path.dirname(above) != above:
             yield place
