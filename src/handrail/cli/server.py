@@ -1,5 +1,6 @@
 """`handrail server`"""
 
+import asyncio
 import os
 
 from handrail.cli import exits
@@ -14,14 +15,22 @@ def main(argv: list[str]) -> int:
     parser.add_argument(
         "--database", metavar="URL", help="postgresql://USER@HOST/NAME (default: a SQLite file)"
     )
+    parser.add_argument(
+        "--reset-link", metavar="EMAIL", help="only print a link that sets this account's password"
+    )
     flags = {name: value for name, value in vars(parser.parse_args(argv)).items() if value}
+    email = flags.pop("reset_link", None)
     try:
         from handrail.server.options import read_options
-        from handrail.server.serving import serve
+        from handrail.server.serving import print_reset_link, serve
     except ModuleNotFoundError as error:
         raise UsageError(
             f"The team server needs the extra `server` ({error.name} is missing). "
             "Install Handrail again as 'handrail[server]'."
         ) from None
-    serve(read_options(flags, os.environ))
+    options = read_options(flags, os.environ)
+    if email:
+        asyncio.run(print_reset_link(options, email))
+    else:
+        serve(options)
     return exits.DONE

@@ -14,6 +14,7 @@ from handrail.server.accounts.credentials import cookie_name, csrf_token
 from handrail.server.accounts.tables import ApiKey, BrowserSession, Membership, Role, User
 from handrail.server.database import Record, now
 from handrail.server.errors import Refusal, not_found
+from handrail.server.options import PREFIX
 from handrail.server.services import Services, Shared
 from handrail.server.shapes import Id
 from handrail.server.vault import digest
@@ -143,6 +144,13 @@ async def _in_browser(connection: HTTPConnection, services: Shared) -> Caller:
     return caller
 
 
+async def _monitor(connection: HTTPConnection, services: Shared) -> None:
+    token, sent = services.options.metrics_token, connection.headers.get("authorization", "")
+    if not token or not hmac.compare_digest(digest(sent), digest(f"Bearer {token}")):
+        message = f"Set {PREFIX}METRICS_TOKEN on the server, and send it as a bearer token."
+        raise Refusal(401, message, headers={"WWW-Authenticate": "Bearer"})
+
+
 @dataclass(frozen=True)
 class _InOrganization:
     role: Role
@@ -163,6 +171,7 @@ class _InOrganization:
 
 LEVELS: dict[object, str] = {
     _anyone: "anyone",
+    _monitor: "monitor",
     _signed_in: "signed-in",
     _in_browser: "in-browser",
     _InOrganization("member"): "member",
@@ -172,6 +181,7 @@ LEVELS: dict[object, str] = {
 }
 
 Anyone = Annotated[None, Depends(_anyone)]
+Monitor = Annotated[None, Depends(_monitor)]  # has the operator's token for metrics
 SignedIn = Annotated[Caller, Depends(_signed_in)]
 InBrowser = Annotated[Caller, Depends(_in_browser)]  # signed in, and not by an API key
 Member = Annotated[Actor, Depends(_InOrganization("member"))]

@@ -9,6 +9,7 @@ from fastapi.routing import APIRoute, APIWebSocketRoute
 from starlette.routing import BaseRoute
 
 from handrail import __version__
+from handrail.server import monitoring
 from handrail.server.access import LEVELS, Anyone
 from handrail.server.areas import AREAS
 from handrail.server.errors import Failure, answer_failures
@@ -33,7 +34,11 @@ def create_app() -> FastAPI:
         responses={"4XX": {"model": Failure, "description": "Refused"}},
     )
     answer_failures(app)
-    for router in (_router, *(router for area in AREAS for router in area.routers)):
+    for router in (
+        _router,
+        monitoring.router,
+        *(router for area in AREAS for router in area.routers),
+    ):
         for route in router.routes:
             declare_access(route)
         app.include_router(router)

@@ -7,7 +7,8 @@ from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel
-from sqlalchemy.exc import IntegrityError
+from sqlalchemy.exc import DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm.exc import StaleDataError
 from starlette.exceptions import HTTPException
 
@@ -76,5 +77,7 @@ def _refusal(error: Exception) -> Refusal:
             return Refusal(422, f"{place}: {cause}.", "invalid")
         case IntegrityError() | StaleDataError():
             return Refusal(409, "That exists already, or has just changed. Reload and try again.")
+        case DBAPIError(connection_invalidated=True) | PoolTimeoutError():
+            return Refusal(503, "The database is busy or restarting. Try again in a moment.")
         case _:
             return Refusal(500, "The server failed. Its log has the cause: tell its operator.")

@@ -1,6 +1,5 @@
 """Email, through the operator's SMTP server."""
 
-import asyncio
 import logging
 from email.message import EmailMessage
 from email.utils import formatdate, make_msgid
@@ -19,7 +18,6 @@ class Mail:
         self._server = URL(options.smtp_url or "")
         self._domain = URL(options.public_url).raw_host
         self._sender = options.mail_from or f"Handrail <handrail@{self._domain}>"
-        self._pending: set[asyncio.Task[bool]] = set()
 
     async def send(self, to: str, subject: str, text: str) -> bool:
         """Whether the SMTP server took it. If not, the log says why."""
@@ -46,12 +44,3 @@ class Mail:
             log.error("An email could not be sent through %s: %s", server.host, error)
             return False
         return True
-
-    def send_later(self, to: str, subject: str, text: str) -> None:
-        """For replies whose timing must not tell whether there was anyone to write to."""
-        task = asyncio.create_task(self.send(to, subject, text))
-        self._pending.add(task)
-        task.add_done_callback(self._pending.discard)
-
-    async def close(self) -> None:
-        await asyncio.gather(*self._pending)

@@ -94,6 +94,14 @@ class Options(BaseModel):
     def is_https(self) -> bool:
         return self.public_url.startswith("https:")
 
+    @property
+    def local_url(self) -> str:
+        return str(URL.build(scheme="http", host=self.host, port=self.port))
+
+    def at_port(self, port: int) -> "Options":
+        placed = self.model_copy(update={"port": port})
+        return placed.model_copy(update={"public_url": self.public_url or placed.local_url})
+
 
 def read_options(flags: Mapping[str, str], env: Mapping[str, str]) -> Options:
     given = {

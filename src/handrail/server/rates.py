@@ -4,7 +4,7 @@ from datetime import timedelta
 from ipaddress import ip_network
 from math import ceil
 
-from sqlalchemy import case, delete, update
+from sqlalchemy import case, update
 from sqlalchemy.ext.asyncio import AsyncSession
 from starlette.requests import HTTPConnection
 
@@ -41,14 +41,10 @@ async def limit(services: Services, what: str, most: int, window: timedelta = WI
         raise Refusal(429, message, headers={"Retry-After": str(seconds)})
 
 
-async def forgive(db: AsyncSession, what: str) -> None:
-    await db.execute(delete(Attempts).filter_by(digest=digest(what)))
-
-
 async def refund(db: AsyncSession, what: str) -> None:
-    """Takes back the one attempt that turned out right."""
-    counter = update(Attempts).filter_by(digest=digest(what))
-    await db.execute(counter.values(count=Attempts.count - 1))
+    """Takes back one attempt, where only those that fail should count."""
+    counted = update(Attempts).filter_by(digest=digest(what)).where(Attempts.count > 0)
+    await db.execute(counted.values(count=Attempts.count - 1))
 
 
 def source(connection: HTTPConnection) -> str:

@@ -3,11 +3,13 @@
 import os
 from pathlib import Path
 
+import asyncpg
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import Connection, insert, select
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Mapped, mapped_column
 
 from handrail.protocol.errors import HandrailError, UsageError
@@ -27,6 +29,17 @@ class KeyCheck(Base):
 
 
 async def prepare(database: Database, options: Options) -> Vault:
+    try:
+        return await _prepare(database, options)
+    except (OSError, DBAPIError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+        cause = str(getattr(error, "orig", error)).rstrip(".") or "it does not answer"
+        raise UsageError(
+            f"Cannot use the database {database.url.set(query={})}: {cause}. "
+            "Check --database, and that this user may create tables in it."
+        ) from None
+
+
+async def _prepare(database: Database, options: Options) -> Vault:
     """All in one transaction, so a node that is refused changes nothing."""
     lock = f"SELECT pg_advisory_xact_lock({_LOCK})" if database.is_postgres else "BEGIN IMMEDIATE"
     async with database.engine.begin() as connection:

@@ -50,7 +50,6 @@ async def open_services(options: Options) -> AsyncIterator[Services]:
         vault = await schema.prepare(database, options)
         await stack.enter_async_context(bus.joined(database))
         outgoing = await stack.enter_async_context(guarded_session(options))
-        stack.push_async_callback(mail.close)
         yield Services(options, database, bus, vault, outgoing, mail)
 
 

@@ -5,18 +5,21 @@ import logging
 import os
 import signal
 import socket
+import sqlite3
 from collections.abc import Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack, ExitStack, contextmanager
 
 import uvicorn
-from yarl import URL
 
 from handrail.protocol.errors import UsageError
 from handrail.server.accounts.first_owner import setup_link
+from handrail.server.accounts.passwords import reset_link
 from handrail.server.app import create_app
 from handrail.server.areas import AREAS
+from handrail.server.database import Database
 from handrail.server.guards import Guards
-from handrail.server.options import Options
+from handrail.server.monitoring import measured
+from handrail.server.options import PREFIX, Options
 from handrail.server.services import Services, open_services
 
 _GRACE_SECONDS = 5  # for requests in flight
@@ -24,13 +27,42 @@ _GRACE_SECONDS = 5  # for requests in flight
 
 def serve(options: Options) -> None:
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    os.umask(0o077)
-    options.data.mkdir(parents=True, exist_ok=True)
-    with _listen(options) as listener:
-        port = listener.getsockname()[1]
-        local = str(URL.build(scheme="http", host=options.host, port=port))
-        filled = {"port": port, "public_url": options.public_url or local}
-        asyncio.run(_run(options.model_copy(update=filled), listener, local))
+    _make_data_folder(options)
+    with _only_node(Database(options)), _listen(options) as listener:
+        asyncio.run(_run(options.at_port(listener.getsockname()[1]), listener))
+
+
+async def print_reset_link(options: Options, email: str) -> None:
+    _make_data_folder(options)
+    async with open_services(options.at_port(options.port)) as services:
+        print(await reset_link(services, email.strip().lower()))
+
+
+def _make_data_folder(options: Options) -> None:
+    os.umask(0o077)  # for all that the server writes
+    try:
+        options.data.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        cause = f"Cannot make the folder {options.data}: {error.strerror}"
+        raise UsageError(f"{cause}. Set {PREFIX}DATA to another.") from None
+
+
+@contextmanager
+def _only_node(database: Database) -> Iterator[None]:
+    """Two nodes on SQLite would not hear each other. Its own file locks work on every system."""
+    with ExitStack() as stack:
+        if not database.is_postgres:
+            try:
+                lock = sqlite3.connect(f"{database.url.database}.lock", timeout=0)
+                stack.callback(lock.close)
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.Error as error:
+                if error.sqlite_errorname == "SQLITE_BUSY":
+                    cause = "another server does. Stop it, or use Postgres for several nodes"
+                else:
+                    cause = f"{error}. Check that its folder exists and can be written"
+                raise UsageError(f"Cannot use {database.url.database}: {cause}.") from None
+        yield
 
 
 def _listen(options: Options) -> socket.socket:
@@ -45,7 +77,7 @@ def _listen(options: Options) -> socket.socket:
     return listener
 
 
-async def _run(options: Options, listener: socket.socket, local: str) -> None:
+async def _run(options: Options, listener: socket.socket) -> None:
     async with AsyncExitStack() as stack:
         services = await stack.enter_async_context(open_services(options))
         for area in AREAS:
@@ -54,7 +86,7 @@ async def _run(options: Options, listener: socket.socket, local: str) -> None:
         node = _Node(services)
         if link := await setup_link(services):
             print(f"Create the first owner at {link}")
-        print(f"Listening on {local}", flush=True)
+        print(f"Listening on {options.local_url}", flush=True)
         await node.serve([listener])
 
 
@@ -65,7 +97,7 @@ class _Node(uvicorn.Server):
         app.state.services = services
         limits = {path: most for area in AREAS for path, most in area.body_limits.items()}
         config = uvicorn.Config(
-            Guards(app, options, limits),
+            measured(Guards(app, options, limits)),
             lifespan="off",
             log_config=None,
             access_log=False,

@@ -1,4 +1,21 @@
-from handrail.server.accounts import keys, profile
+from handrail.server.accounts import (
+    first_owner,
+    invitations,
+    joining,
+    keys,
+    letters,
+    members,
+    organizations,
+    passwords,
+    profile,
+    sessions,
+    sign_up,
+    upkeep,
+)
 from handrail.server.area import Area
 
-AREA = Area([profile.router, keys.router])
+_PERSONAL = (first_owner, sign_up, sessions, passwords, letters, profile, keys, joining)
+
+AREA = Area(
+    [module.router for module in (*_PERSONAL, organizations, members, invitations)], upkeep.running
+)
