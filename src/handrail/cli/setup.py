@@ -13,7 +13,7 @@ from handrail.cli.arguments import Parser
 from handrail.cli.text import say, warn
 from handrail.cli.workspace import current_folder, has_keyboard
 from handrail.models.addresses import checked_url
-from handrail.models.providers import PROVIDERS, Provider
+from handrail.models.providers import NAMEABLE, PROVIDERS, TEAM, Provider
 from handrail.protocol.errors import HandrailError, UsageError
 from handrail.rpc.client import Client, connect
 
@@ -28,9 +28,10 @@ def main(argv: list[str]) -> int:
     options = parser.parse_args(argv)
     asking = has_keyboard() and not options.key_stdin
     provider = _provider(options, asking)
-    base_url = options.base_url or (_ask_address(provider) if asking else None)
-    base_url = base_url and checked_url(provider, base_url)
-    key = _piped_key() if options.key_stdin else _ask_key(provider) if asking else None
+    asks_for_access = asking and provider is not TEAM
+    base_url = options.base_url or (_ask_address(provider) if asks_for_access else None)
+    base_url = base_url and (base_url if provider is TEAM else checked_url(provider, base_url))
+    key = _piped_key() if options.key_stdin else _ask_key(provider) if asks_for_access else None
 
     # Without the overrides, so that the check is of what was saved and the key goes nowhere else.
     env = {name: value for name, value in os.environ.items() if name not in _OVERRIDES}
@@ -62,14 +63,14 @@ def _provider(options: argparse.Namespace, asking: bool) -> Provider:
     name = options.provider
     if options.model:
         named, _, model = options.model.partition(":")
-        if named not in PROVIDERS or not model or name not in (None, named):
+        if named not in NAMEABLE or not model or name not in (None, named):
             raise UsageError(
                 f"Give --model as PROVIDER:NAME, with the provider {name or ', '.join(PROVIDERS)}."
             )
         name = named
     if not name and not asking:
         raise UsageError("There is no terminal to ask on. Give --provider or --model.")
-    return PROVIDERS[name or questions.choose("Provider", list(PROVIDERS))]
+    return NAMEABLE[name or questions.choose("Provider", list(PROVIDERS))]
 
 
 def _ask_address(provider: Provider) -> str | None:

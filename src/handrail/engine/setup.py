@@ -5,14 +5,16 @@ from typing import Any
 
 from handrail.engine.workspace import Workspace
 from handrail.host.settings import change_settings
-from handrail.models.providers import PROVIDERS
+from handrail.models.providers import NAMEABLE, TEAM
 from handrail.protocol.errors import UsageError
 from handrail.protocol.methods.models import SavedSetup, SaveSetup
 
 
 def save_setup(choices: SaveSetup, workspace: Workspace) -> SavedSetup:
-    if choices.provider not in PROVIDERS:
-        raise UsageError(f"There is no provider {choices.provider}. Use: {', '.join(PROVIDERS)}.")
+    if choices.provider not in NAMEABLE:
+        raise UsageError(f"There is no provider {choices.provider}. Use: {', '.join(NAMEABLE)}.")
+    if choices.provider == TEAM.name and (choices.key or choices.base_url):
+        raise UsageError("A team server's address and key are set by `handrail login`. Use that.")
 
     def change(settings: MutableMapping[str, Any]) -> None:
         if choices.model:

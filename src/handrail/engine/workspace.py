@@ -23,7 +23,7 @@ from handrail.host.identity import mark_of
 from handrail.host.jobs import Jobs
 from handrail.host.paths import is_within
 from handrail.host.settings import load_settings
-from handrail.models.port import Caller
+from handrail.models.port import Caller, TeamModels
 from handrail.protocol.errors import UsageError
 from handrail.protocol.methods.permissions import Trust
 from handrail.records.ledger import Ledger
@@ -134,4 +134,11 @@ class Workspace:
     def caller(self, env: Mapping[str, str]) -> Caller:
         """Settings are read afresh each time, so a change needs no restart."""
         cache = os.path.join(self.data_folder, "cache")
-        return Caller(env, load_settings(self.config_file), self.credentials.get, cache)
+        settings = load_settings(self.config_file)
+        team = self._team_models if settings.team.url else None
+        return Caller(env, settings, self.credentials.get, cache, team=team)
+
+    def _team_models(self, caller: Caller) -> TeamModels:
+        from handrail.team.models import GatewayModels
+
+        return GatewayModels(caller, self.store)

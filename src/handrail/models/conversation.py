@@ -9,10 +9,9 @@ from msgspec import structs
 
 from handrail.models import transport
 from handrail.models.allowance import Allowance
-from handrail.models.charges import Charge
 from handrail.models.draft import Draft
 from handrail.models.endpoint import Endpoint
-from handrail.models.estimate import estimated_usage, usage_at_most
+from handrail.models.estimate import fixed_tokens, message_tokens
 from handrail.models.exchange import Exchange
 from handrail.models.failures import RETRIED, Failure, Kind
 from handrail.models.families import nearest_effort
@@ -109,17 +108,16 @@ class HttpConversation:
             is_unbilled = failure.is_unbilled
             raise
         finally:
-            draft.drop_negative_counts()
-            usage, at_most = draft.usage, None
-            if not (draft.is_counted or is_unbilled):
-                reserved = Usage(quote.input_tokens, 0, grant.output_tokens)
-                at_most = usage_at_most(reserved, draft, time.monotonic() - began)
-                if not usage.output_tokens:
-                    usage = estimated_usage(self._prompt, self._messages, draft)
-            cost = self._meter.cost(usage, draft.cache_write_tokens, draft.billed_usd)
-            grant.settle(Charge(usage, cost, at_most))
-            if usage != Usage() or at_most:
-                listener.spent(usage, cost)
+            reserved = None if is_unbilled else Usage(quote.input_tokens, 0, grant.output_tokens)
+            seconds = time.monotonic() - began
+            charge = self._meter.charge(draft, reserved, seconds, self._input_tokens)
+            grant.settle(charge)
+            if charge.usage != Usage() or charge.at_most:
+                listener.spent(charge.usage, charge.cost_usd)
+
+    def _input_tokens(self) -> int:
+        prompt = self._prompt
+        return fixed_tokens(prompt.system, prompt.tools) + sum(map(message_tokens, self._messages))
 
     def _concede(self, kind: Kind) -> str | None:
         """Leave out what the server refused, once, and say what changed."""

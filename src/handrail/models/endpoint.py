@@ -1,13 +1,20 @@
 """Everything needed to reach one provider for one caller: address, key, proxy and trust."""
 
 import asyncio
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from urllib.parse import unquote, urlsplit
+from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote, urlsplit
 
 from handrail.models.addresses import checked_url, first_set, is_loopback, proxy_for, settings_of
 from handrail.models.port import Caller
 from handrail.models.providers import COMPATIBLE, OPENAI, Provider
 from handrail.protocol.errors import UsageError
+
+if TYPE_CHECKING:
+    from aiohttp import ClientSession
+
+    from handrail.models.failures import Failure, Kind
 
 CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 _HOSTED_TIMEOUT = 600.0
@@ -26,14 +33,21 @@ class Endpoint:
     ca_folder: str | None
     timeout: float
     retries: int | None  # as the user set it
+    # The rest is for the two ends of the team server's gateway, where the user sets nothing.
+    title: str | None = None
+    advice: "Mapping[Kind, str] | None" = None
+    refusal: "Callable[[int, bytes, Mapping[str, str]], Failure] | None" = None
+    session: "ClientSession | None" = None
 
     @property
     def label(self) -> str:
-        return f"{self.provider.name} at {self.url}"
+        return self.title or f"{self.provider.name} at {self.url}"
 
     def masked(self, text: str) -> str:
         password = urlsplit(self.proxy or "").password or ""
-        for secret in (self.key or "", password, unquote(password)):
+        key = self.key or ""
+        escaped = (key.replace("/", "\\/"), quote(key, safe=""))
+        for secret in (key, *escaped, password, unquote(password)):
             if len(secret) >= _SHORTEST_SECRET:
                 text = text.replace(secret, "[hidden]")
         return text
@@ -65,13 +79,17 @@ def endpoint_at(provider: Provider, url: str, key: str | None, caller: Caller) -
         provider=provider,
         url=url,
         key=key,
-        headers={**provider.headers, **(_key_header(provider, key, caller) if key else {})},
+        headers={**provider.headers, **(_own_key_header(provider, key, caller) if key else {})},
         proxy=proxy_for(url, settings.proxy, caller.env),
         ca_file=settings.ca_file or first_set(caller.env, CA_FILE_VARIABLES),
         ca_folder=caller.env.get("SSL_CERT_DIR") or None,
-        timeout=settings.timeout or (_HOSTED_TIMEOUT if provider.needs_key else _LOCAL_TIMEOUT),
+        timeout=settings.timeout or usual_timeout(provider),
         retries=settings.retries,
     )
+
+
+def usual_timeout(provider: Provider) -> float:
+    return _HOSTED_TIMEOUT if provider.needs_key else _LOCAL_TIMEOUT
 
 
 def _may_see_openai_key(url: str, caller: Caller) -> bool:
@@ -79,13 +97,15 @@ def _may_see_openai_key(url: str, caller: Caller) -> bool:
     return is_loopback(url) or url == openai_url.rstrip("/")
 
 
-def _key_header(provider: Provider, key: str, caller: Caller) -> dict[str, str]:
+def _own_key_header(provider: Provider, key: str, caller: Caller) -> dict[str, str]:
     if not (key.isascii() and key.isprintable()):
         raise UsageError(
             f"The key for {provider.name} holds a line break or a character outside ASCII. "
             f"Copy it again into {provider.key_variables[0]} or `handrail setup`."
         )
     is_token = key == caller.env.get(provider.token_variable or "", "").strip()
-    if is_token or provider.key_header == "Authorization":
-        return {"Authorization": f"Bearer {key}"}
-    return {provider.key_header: key}
+    return key_header("Authorization" if is_token else provider.key_header, key)
+
+
+def key_header(name: str, key: str) -> dict[str, str]:
+    return {name: f"Bearer {key}" if name == "Authorization" else key}

@@ -1,9 +1,8 @@
 """Token counts where the provider has given none."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from handrail.models.draft import Draft
-from handrail.models.wires.base import Prompt
 from handrail.protocol.messages import (
     Image,
     Message,
@@ -22,13 +21,11 @@ _MOST_TOKENS_A_SECOND = 300  # of reasoning that is not streamed
 _TOKENS_AFTER_HANGING_UP = 2000
 
 
-def estimated_usage(prompt: Prompt, messages: Iterable[Message], draft: Draft) -> Usage:
+def estimated_usage(draft: Draft, input_tokens: Callable[[], int]) -> Usage:
     written = sum(text_tokens(block.text) for block in draft.blocks.values())
     if not written:
         return draft.usage
-    read = draft.usage.input_tokens or (
-        fixed_tokens(prompt.system, prompt.tools) + sum(map(message_tokens, messages))
-    )
+    read = draft.usage.input_tokens or input_tokens()
     return Usage(read, draft.usage.cached_input_tokens, written)
 
 

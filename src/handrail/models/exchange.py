@@ -10,8 +10,8 @@ from handrail.models.profile import Profile
 from handrail.models.wires.base import Prompt, Wire
 from handrail.protocol.messages import Image, Message, Text, ToolResult, UserMessage
 
-_ADDED_BY_PROVIDERS = 1000  # tokens: their own words on tool use, and the chat template
-_MOST_TOKENS_AN_IMAGE = 12_000
+ADDED_BY_PROVIDERS = 1000  # tokens: their own words on tool use, and the chat template
+MOST_TOKENS_AN_IMAGE = 12_000
 
 
 class Exchange:
@@ -21,7 +21,7 @@ class Exchange:
         sees_images = profile.facts().images is not False
         self._history = History(profile.id, sees_images, wire.images_in_results)
         self._user_parts: list[Text | Image] = []
-        self._correction = _ADDED_BY_PROVIDERS  # from bytes to tokens
+        self._correction = ADDED_BY_PROVIDERS  # from bytes to tokens
 
     def most_input_tokens(self) -> int:
         """The provider's count of the last request, and a token for each byte since."""
@@ -77,7 +77,7 @@ class Exchange:
         self.request.add(message)
         for part in message.images if isinstance(message, ToolResult) else message.parts:
             if isinstance(part, Image):
-                self._correction += _MOST_TOKENS_AN_IMAGE - len(part.data) * 4 // 3
+                self._correction += MOST_TOKENS_AN_IMAGE - len(part.data) * 4 // 3
 
     def _end_user_turn(self) -> None:
         if self._user_parts:

@@ -27,6 +27,7 @@ Kind = Literal[
     "bad_image",
     "no_summaries",
     "stale_reasoning",
+    "refused",  # by the team server, whose words are the whole message
     "fatal",
 ]
 
@@ -83,7 +84,7 @@ class Failure(Exception):
     def sentence(self, endpoint: Endpoint) -> str:
         # Mask before cutting, or half a key could be left.
         cause = " ".join(endpoint.masked(self.cause).split())[:_LONGEST_DETAIL]
-        return f"{endpoint.label} {cause.rstrip('.')}."
+        return cause if self.kind == "refused" else f"{endpoint.label} {cause.rstrip('.')}."
 
     def final(self, endpoint: Endpoint, advice: str | None = None) -> ModelError:
         cause, advice = self.sentence(endpoint), advice or self._advice(endpoint)
@@ -95,7 +96,7 @@ class Failure(Exception):
         return ModelError(message)
 
     def _advice(self, endpoint: Endpoint) -> str:
-        variable = endpoint.provider.key_variables[0]
+        variable = next(iter(endpoint.provider.key_variables), "")
         advice: Mapping[Kind, str] = {
             **dict.fromkeys(RETRIED, "Try again later, or choose another model."),
             "overflow": "The chat is too long for the model: start a new one, or choose a model "
@@ -105,6 +106,7 @@ class Failure(Exception):
             "missing": "Check the model's name with `handrail models`, and the address.",
             "no_tools": 'Set tools = "text" for this model in config.toml.',
             "no_images": "Set images = false for this model in config.toml.",
+            **(endpoint.advice or {}),
         }
         return advice.get(self.kind, "")
 

@@ -14,9 +14,8 @@ from handrail.protocol.messages import Effort, ModelInfo, ToolSpec
 
 
 class HttpModel:
-    def __init__(self, endpoint: Endpoint, profile: Profile, cache_folder: str) -> None:
-        self._endpoint, self._profile = endpoint, profile
-        self._meter = Meter(endpoint, profile, cache_folder)
+    def __init__(self, endpoint: Endpoint, profile: Profile, meter: Meter) -> None:
+        self._endpoint, self._profile, self._meter = endpoint, profile, meter
 
     @classmethod
     async def open(cls, endpoint: Endpoint, name: str, caller: Caller) -> "HttpModel":
@@ -26,7 +25,9 @@ class HttpModel:
         except Failure as failure:
             raise failure.final(endpoint) from None
         profile = profile_of(endpoint, name, reported, caller.settings)
-        return cls(endpoint, profile, caller.cache_folder)
+        meter = Meter(profile)
+        meter.find_card(endpoint, caller.cache_folder)
+        return cls(endpoint, profile, meter)
 
     @property
     def info(self) -> ModelInfo:

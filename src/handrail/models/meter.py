@@ -1,10 +1,13 @@
 """What one model's requests cost."""
 
 import asyncio
+from collections.abc import Callable
 
 from handrail.models.allowance import Allowance
-from handrail.models.charges import Quote
+from handrail.models.charges import Charge, Quote
+from handrail.models.draft import Draft
 from handrail.models.endpoint import Endpoint
+from handrail.models.estimate import estimated_usage, usage_at_most
 from handrail.models.prices import PriceCard, PriceList, Query, cost
 from handrail.models.profile import Profile
 from handrail.protocol.messages import Usage
@@ -16,14 +19,16 @@ _lookups: set[asyncio.Task[None]] = set()
 class Meter:
     """A price that is not cached yet is looked up while the first request is put together."""
 
-    def __init__(self, endpoint: Endpoint, profile: Profile, cache_folder: str) -> None:
-        self.card: PriceCard | None = None
+    def __init__(self, profile: Profile, card: PriceCard | None = None) -> None:
+        self.card = card
         self._profile = profile
         self._by_tier: dict[int, ModelSettings] = {}
         self._lookup: asyncio.Task[None] | None = None
-        if profile.local:
+
+    def find_card(self, endpoint: Endpoint, cache_folder: str) -> None:
+        if self._profile.local:
             return
-        prices, query = PriceList(cache_folder), price_query(endpoint, profile)
+        prices, query = PriceList(cache_folder), price_query(endpoint, self._profile)
         self.card = prices.cached(query)
         if self.card is None:
             self._lookup = asyncio.create_task(self._look_up(prices, query))
@@ -34,7 +39,19 @@ class Meter:
         if self._lookup and not self._lookup.done():
             await asyncio.wait([self._lookup])
 
-    def cost(self, usage: Usage, cache_write_tokens: int, billed: float | None) -> float | None:
+    def charge(
+        self, draft: Draft, reserved: Usage | None, seconds: float, input_tokens: Callable[[], int]
+    ) -> Charge:
+        """`reserved` is None if the model surely did no work. `input_tokens` is an estimate."""
+        draft.drop_negative_counts()
+        usage, at_most = draft.usage, None
+        if reserved and not draft.is_counted:
+            at_most = usage_at_most(reserved, draft, seconds)
+            if not usage.output_tokens:
+                usage = estimated_usage(draft, input_tokens)
+        return Charge(usage, self._cost(usage, draft.cache_write_tokens, draft.billed_usd), at_most)
+
+    def _cost(self, usage: Usage, cache_write_tokens: int, billed: float | None) -> float | None:
         if billed is not None and self._profile.chosen.input_price is None:
             return billed
         return cost(self.facts(usage.input_tokens), usage, cache_write_tokens)

@@ -51,6 +51,7 @@ class Caller(Struct, frozen=True):
     stored_key: Callable[[str], str | None]  # by provider; may block, so call it in a thread
     cache_folder: str
     key: str | None = None  # given for one task; it goes before all others
+    team: "Callable[[Caller], TeamModels] | None" = None  # set if there is a team server
 
 
 class Reply(Struct, frozen=True):
@@ -110,3 +111,10 @@ class Model(Protocol):
     def converse(
         self, system: str, tools: Sequence[ToolSpec], effort: Effort | None, cache_key: str
     ) -> Conversation: ...
+
+
+class TeamModels(Protocol):
+    async def listed(self) -> list[ModelInfo]:
+        """None are if nobody is signed in."""
+
+    async def open(self, model: str) -> Model: ...

@@ -13,7 +13,7 @@ from handrail.models.prices import PriceCard, Query, Rates
 _FIELDS = ("input_mtok", "output_mtok", "cache_read_mtok", "cache_write_mtok")
 
 
-def _card(query: Query) -> PriceCard:
+def card_for(query: Query) -> PriceCard:
     url = None if query.price_list else query.url
     try:
         _, model = get_snapshot().find_provider_model(query.name, None, query.price_list, url)
@@ -42,4 +42,4 @@ def _rate(price: Decimal | TieredPrices | None, start: int) -> float | None:
 
 if __name__ == "__main__":
     queries = msgspec.json.decode(sys.stdin.buffer.read(), type=list[Query])
-    sys.stdout.buffer.write(msgspec.json.encode([_card(query) for query in queries]))
+    sys.stdout.buffer.write(msgspec.json.encode([card_for(query) for query in queries]))

@@ -83,11 +83,17 @@ COMPATIBLE = Provider(
     default_url=None,
 )
 
+# Its models are those of the providers above, reached with the organization's keys.
+TEAM = Provider("team", "Team server", "", (), (), None)
+RELAYED_HEADER = "Handrail-Relayed"  # marks an error as the provider's, not the team server's
+
 # In the order in which one is chosen when no model is set.
 PROVIDERS: Mapping[str, Provider] = {
     provider.name: provider
     for provider in (ANTHROPIC, OPENAI, GEMINI, OPENROUTER, OLLAMA, COMPATIBLE)
 }
+
+NAMEABLE: Mapping[str, Provider] = {**PROVIDERS, TEAM.name: TEAM}
 
 KEY_VARIABLES = frozenset(
     variable for provider in PROVIDERS.values() for variable in provider.key_variables

@@ -1,5 +1,6 @@
 """The way into the model layer: choose a model, open it, or list what there is."""
 
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 
@@ -11,12 +12,12 @@ from handrail.models.http_model import HttpModel
 from handrail.models.port import Caller, Model, ModelError
 from handrail.models.prices import PriceList, Query
 from handrail.models.profile import Profile
-from handrail.models.providers import ANTHROPIC, COMPATIBLE, PROVIDERS, Provider
-from handrail.protocol.errors import UsageError
+from handrail.models.providers import ANTHROPIC, COMPATIBLE, NAMEABLE, PROVIDERS, TEAM, Provider
+from handrail.protocol.errors import HandrailError, UsageError
 from handrail.protocol.messages import ModelListing
 from handrail.protocol.settings import ModelSettings
 
-_NAMES = ", ".join(PROVIDERS)
+_NAMES = ", ".join(NAMEABLE)
 
 
 async def choose_model(
@@ -42,6 +43,9 @@ async def choose_model(
             for offer in await offers(provider, None, caller):
                 if found := next(filter(accepts, offer.chat_models()), None):
                     return found
+    for info in await caller.team(caller).listed() if caller.team else ():
+        if accepts(info.id):
+            return info.id
     variables = ", ".join(p.key_variables[0] for p in PROVIDERS.values() if p.needs_key)
     raise UsageError(
         "No model is set, no key was found, and no local server offers a model. "
@@ -51,7 +55,12 @@ async def choose_model(
 
 
 async def open_model(model: str | None, base_url: str | None, caller: Caller) -> Model:
-    provider, name = split(await choose_model(model, base_url, caller))
+    chosen = await choose_model(model, base_url, caller)
+    provider, name = split(chosen)
+    if provider is TEAM:
+        if not caller.team:
+            raise UsageError(f"{chosen} is a team server's model. Sign in with `handrail login`.")
+        return await caller.team(caller).open(chosen)
     url = (
         named_url(model, base_url, caller)
         or configured_url(provider, caller)
@@ -65,7 +74,15 @@ async def list_models(model: str | None, base_url: str | None, caller: Caller) -
     _check_settings(caller)
     named, url = _named_model(model, caller), named_url(model, base_url, caller)
     chosen = split(named)[0] if named else COMPATIBLE if url else None
-    return await catalog(chosen, url, caller)
+    team, own = await asyncio.gather(_team_listing(caller), catalog(chosen, url, caller))
+    return ModelListing(team.models + own.models, team.problems + own.problems)
+
+
+async def _team_listing(caller: Caller) -> ModelListing:
+    try:
+        return ModelListing(await caller.team(caller).listed() if caller.team else [], [])
+    except HandrailError as error:
+        return ModelListing([], [str(error)])
 
 
 async def prices_of(model: str | None, caller: Caller) -> tuple[str, ModelSettings]:
@@ -97,23 +114,23 @@ def named_url(model: str | None, base_url: str | None, caller: Caller) -> str | 
 
 def split(model: str) -> tuple[Provider, str]:
     provider, _, name = model.partition(":")
-    if provider not in PROVIDERS or not name.strip():
+    if provider not in NAMEABLE or not name.strip():
         raise UsageError(
             f"The model {model!r} is not PROVIDER:NAME with a known provider. The providers are "
             f"{_NAMES}; `handrail models` lists their models."
         )
-    return PROVIDERS[provider], name
+    return NAMEABLE[provider], name
 
 
 def _check_settings(caller: Caller) -> None:
     for name in caller.settings.providers:
-        if name not in PROVIDERS:
+        if name not in NAMEABLE:
             raise UsageError(
                 f"config.toml has [providers.{name}], but there is no such provider. "
                 f"Use one of {_NAMES}."
             )
     for model in caller.settings.models:
-        if model.partition(":")[0] not in PROVIDERS:
+        if model.partition(":")[0] not in NAMEABLE:
             raise UsageError(
                 f'config.toml has [models."{model}"], which names no provider. '
                 f"Write it as PROVIDER:NAME, with one of {_NAMES}."

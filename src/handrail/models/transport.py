@@ -2,8 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import TypeVar
 
 import msgspec
@@ -39,13 +39,23 @@ _sessions: dict[tuple[str | None, str | None] | None, aiohttp.ClientSession] = {
 
 async def stream(endpoint: Endpoint, path: str, body: bytes, feed: Callable[[bytes], bool]) -> None:
     """POST `body`, and pass on the answer until it ends or `feed` says that it is complete."""
+    async with posted(endpoint, path, body) as content:
+        while (chunk := await next_chunk(content)) and not feed(chunk):
+            pass
+
+
+async def next_chunk(content: aiohttp.StreamReader) -> bytes:
+    if content.total_bytes > _LARGEST_STREAM:
+        raise too_large("a reply", _LARGEST_STREAM)
+    return await content.readany()
+
+
+@asynccontextmanager
+async def posted(endpoint: Endpoint, path: str, body: bytes) -> AsyncIterator[aiohttp.StreamReader]:
     timeout = aiohttp.ClientTimeout(sock_connect=_CONNECT_SECONDS, sock_read=endpoint.timeout)
     try:
         async with await _send(endpoint, path, body, timeout) as response:
-            content = response.content
-            while (chunk := await content.readany()) and not feed(chunk):
-                if content.total_bytes > _LARGEST_STREAM:
-                    raise too_large("a reply", _LARGEST_STREAM)
+            yield (content := response.content)
             if not content.is_eof():
                 # The connection can be used again only once the end of the body has come.
                 with suppress(aiohttp.ClientError, OSError):
@@ -53,7 +63,8 @@ async def stream(endpoint: Endpoint, path: str, body: bytes, feed: Callable[[byt
                         await content.wait_eof()
     except aiohttp.SocketTimeoutError:
         setting = f"timeout under [providers.{endpoint.provider.name}] in config.toml"
-        cause = f"sent nothing for {endpoint.timeout:g} s (the limit is {setting})"
+        limit = "" if endpoint.session else f" (the limit is {setting})"
+        cause = f"sent nothing for {endpoint.timeout:g} s{limit}"
         raise Failure("transient", cause) from None
     except (aiohttp.ClientError, OSError) as error:
         raise unreachable(endpoint, error) from None
@@ -106,7 +117,7 @@ async def _send(
     endpoint: Endpoint, path: str, body: bytes | None, timeout: aiohttp.ClientTimeout
 ) -> aiohttp.ClientResponse:
     try:
-        response = await _session(endpoint).request(
+        response = await (endpoint.session or _session(endpoint)).request(
             "GET" if body is None else "POST",
             endpoint.url + path,
             data=body,
@@ -123,7 +134,7 @@ async def _send(
     if response.status != 200:
         async with response:
             detail = await read_up_to(response, _LONGEST_ERROR)
-        raise refusal(response.status, detail, response.headers)
+        raise (endpoint.refusal or refusal)(response.status, detail, response.headers)
     return response
 
 
@@ -168,6 +179,8 @@ def _cause(endpoint: Endpoint, error: Exception) -> Failure:
         cause = f"is behind the proxy {error.host}:{error.port}, which cannot be reached"
         return Failure("transient", cause)
     if isinstance(error, aiohttp.ClientConnectorError):
+        if endpoint.session and isinstance(error.os_error, PermissionError):  # from its guard
+            return Failure("fatal", f"cannot be reached: {error.os_error.strerror}")
         if is_loopback(endpoint.url):
             return Failure(
                 "not_running", "is not running. Start the server, or correct the address"

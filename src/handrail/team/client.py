@@ -11,7 +11,7 @@ from handrail.models import transport  # before aiohttp, whose import it makes c
 from handrail.models.addresses import first_set, proxy_for
 from handrail.models.endpoint import CA_FILE_VARIABLES, Endpoint
 from handrail.models.port import Caller
-from handrail.models.providers import Provider
+from handrail.models.providers import TEAM
 from handrail.models.trust import tls_context
 from handrail.protocol.errors import HandrailError, UsageError
 
@@ -21,7 +21,6 @@ import aiohttp
 T = TypeVar("T")
 
 SIGN_IN = "Sign in with `handrail login`, or with Handrail: Sign In in VS Code."
-_SERVER = Provider("team", "Team server", "", (), (), None)
 _SECONDS = 30.0
 _LONGEST_MESSAGE = 1000
 _LARGEST_DOCUMENT = 32 * transport.MEGABYTE
@@ -54,7 +53,7 @@ class _Refusal(msgspec.Struct):
 def endpoint_for(address: str, key: str | None, caller: Caller) -> Endpoint:
     settings = caller.settings.team
     return Endpoint(
-        provider=_SERVER,
+        provider=TEAM,
         url=address,
         key=key,
         headers={"Authorization": f"Bearer {key}"} if key else {},

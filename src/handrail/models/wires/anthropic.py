@@ -57,11 +57,8 @@ class _Request(Request):
         super().__init__(head, "messages")
 
     def tail(self, limit: int | None) -> Json:
-        budget = min(self.thinking_budget, (limit or 0) * 3 // 4)
-        if budget < _SMALLEST_BUDGET:
+        if not (budget := thinking_within(limit or 0, self.thinking_budget)):
             return {"max_tokens": limit}
-        if budget < self.thinking_budget:  # each change voids the cache, so it goes by halves
-            budget = 1 << budget.bit_length() - 1
         return {"max_tokens": limit, "thinking": {"type": "enabled", "budget_tokens": budget}}
 
     def add_user(self, message: UserMessage) -> None:
@@ -78,6 +75,15 @@ class _Request(Request):
 
     def _add(self, role: str, blocks: list[Json]) -> None:
         self.append_to_turn(role, role, "content", blocks)
+
+
+def thinking_within(limit: int, wanted: int) -> int:
+    """The budget that an output limit leaves room for, or 0."""
+    budget = min(wanted, limit * 3 // 4)
+    if budget < _SMALLEST_BUDGET:
+        return 0
+    # Each change voids the cache, so it goes by halves.
+    return budget if budget == wanted else 1 << budget.bit_length() - 1
 
 
 def _thinking(profile: Profile, prompt: Prompt) -> tuple[Json, int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple, get_args
 
 from handrail.host.paths import is_within
-from handrail.models.providers import PROVIDERS
+from handrail.models.providers import NAMEABLE
 from handrail.protocol.errors import UsageError
 from handrail.protocol.settings import Restriction, Role, RoleRule, RoutingRules, Settings
 
@@ -86,21 +86,21 @@ def _check(table: Table, settings: Settings) -> None:
     for role in (None, *ROLES):
         rule, where = table.of(role) if role else table.rules, table.name(role)
         for provider in rule.providers or ():
-            if provider not in PROVIDERS:
+            if provider not in NAMEABLE:
                 raise UsageError(
                     f"In config.toml, {where} allows {provider!r}, which is no provider. "
-                    f"Use some of: {', '.join(PROVIDERS)}."
+                    f"Use some of: {', '.join(NAMEABLE)}."
                 )
         if isinstance(rule, RoleRule):
             for name in (*([] if rule.model is None else [rule.model]), *(rule.fallbacks or ())):
                 if not is_nameable(name, settings):
                     raise UsageError(
                         f"In config.toml, {where} names {name!r}. Write PROVIDER:NAME, with one "
-                        f"of {', '.join(PROVIDERS)}; or name a profile that has a model."
+                        f"of {', '.join(NAMEABLE)}; or name a profile that has a model."
                     )
 
 
 def is_nameable(name: str, settings: Settings) -> bool:
     model = settings.profiles[name].model if name in settings.profiles else name
     provider, _, rest = (model or "").partition(":")
-    return provider in PROVIDERS and bool(rest.strip())
+    return provider in NAMEABLE and bool(rest.strip())

@@ -1,0 +1,1 @@
+"""The organization's models: providers, the gateway to them, budgets and usage."""

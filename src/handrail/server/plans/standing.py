@@ -1,0 +1,107 @@
+"""Whether an organization may start work, and the words for that."""
+
+import math
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from handrail.server.accounts.tables import Membership, User
+from handrail.server.database import now, upsert
+from handrail.server.errors import Refusal
+from handrail.server.plans.tables import Plan, Trial
+from handrail.server.services import Services
+from handrail.server.vault import digest
+
+TRIAL = timedelta(days=7)
+GRACE = timedelta(days=3)  # after a renewal that failed, or of which Stripe has not told yet
+PAID = ("active", "trialing")
+_TITLES = {"month": "Monthly plan", "year": "Yearly plan"}
+
+State = Literal["off", "trial", "active", "past_due", "expired"]
+
+
+class Standing(NamedTuple):
+    state: State
+    summary: str
+    ends_at: datetime | None = None  # of the trial, the period or the grace
+    renews: bool = False
+
+
+async def require_plan(services: Services, db: AsyncSession, org_id: str) -> None:
+    if not services.options.plans:
+        return
+    standing = standing_of(await plan_of(db, org_id), now())
+    if standing.state == "expired":
+        raise Refusal(
+            402,
+            f"{standing.summary}, so the team server starts no new work. An owner of the "
+            "organization can choose a plan in the portal. Chats stay readable, and your own "
+            "keys and local models still work.",
+            "plan_expired",
+        )
+
+
+async def plan_of(db: AsyncSession, org_id: str) -> Plan:
+    """The first look begins the trial, if `db` is committed."""
+    if plan := await db.get(Plan, org_id):
+        return plan
+    owners = select(User.email).join(Membership).filter_by(org_id=org_id, role="owner")
+    people = sorted(digest(email) for email in await db.scalars(owners))
+    earliest = select(func.min(Trial.ends_at)).where(Trial.owner.in_(people))
+    ends_at = await db.scalar(earliest) or now() + TRIAL
+    for owner in people:
+        await db.execute(
+            upsert(db, Trial).values(owner=owner, ends_at=ends_at).on_conflict_do_nothing()
+        )
+    first = upsert(db, Plan).values(org_id=org_id, trial_ends_at=ends_at)
+    await db.execute(first.on_conflict_do_nothing())
+    return await db.get_one(Plan, org_id)
+
+
+def standing_of(plan: Plan, moment: datetime) -> Standing:
+    paid = _paid(plan, moment)
+    if paid and paid.state != "expired":
+        return paid
+    if moment < plan.trial_ends_at:
+        return Standing(
+            "trial", f"Trial: {_span(plan.trial_ends_at - moment)} left", plan.trial_ends_at
+        )
+    return paid or _ended("The trial", plan.trial_ends_at)
+
+
+def _paid(plan: Plan, moment: datetime) -> Standing | None:
+    if not (plan.period_start and plan.period_end):
+        return None
+    title = _TITLES.get(plan.interval or "", "Plan")
+    if plan.status == "past_due":  # the period is already the one that was not paid for
+        end = plan.period_start + GRACE
+        if moment < end:
+            summary = f"{title}: a payment failed. Pay by {_day(end)}"
+            return Standing("past_due", summary, end, renews=not plan.cancel_at)
+    if plan.status in ("past_due", "unpaid"):
+        return Standing("expired", "A payment for the plan failed", plan.period_start)
+    if plan.status not in PAID:
+        return _ended("The plan", plan.cancel_at or plan.period_start)
+    if plan.cancel_at and plan.cancel_at <= plan.period_end:
+        ending = Standing("active", f"{title}: ends on {_day(plan.cancel_at)}", plan.cancel_at)
+        return ending if moment < plan.cancel_at else _ended("The plan", plan.cancel_at)
+    if moment < plan.period_end + GRACE:
+        summary = f"{title}: renews on {_day(plan.period_end)}"
+        return Standing("active", summary, plan.period_end, renews=True)
+    return _ended("The plan", plan.period_end)
+
+
+def _ended(what: str, moment: datetime) -> Standing:
+    return Standing("expired", f"{what} ended on {_day(moment)}", moment)
+
+
+def _day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%B %Y}"
+
+
+def _span(left: timedelta) -> str:
+    hours = math.ceil(left / timedelta(hours=1))
+    count, unit = (round(hours / 24), "day") if hours > 47 else (hours, "hour")
+    return f"{count} {unit}{'s' * (count != 1)}"
