@@ -27,7 +27,8 @@ def program(name):
 
 
 class Postgres:
-    def __init__(self):
+    def __init__(self, syncs=False):
+        self._syncs = syncs
         self.folder, self.port = Path(tempfile.mkdtemp(prefix="handrail-pg-")), free_port()
         self._as = {"cwd": self.folder, "stdout": subprocess.DEVNULL}
         if os.getuid() == 0:  # it refuses to run as root
@@ -38,7 +39,8 @@ class Postgres:
         self.start()
 
     def start(self):
-        settings = ["-F", "-h", "127.0.0.1", "-k", "", "-N", "200", "-p", str(self.port)]
+        settings = ["-h", "127.0.0.1", "-k", "", "-N", "200", "-p", str(self.port)]
+        settings += ["-c", f"fsync={self._syncs}"]
         self.process = subprocess.Popen(
             [program("postgres"), "-D", "data", *settings], stderr=subprocess.DEVNULL, **self._as
         )

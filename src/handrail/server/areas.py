@@ -7,6 +7,8 @@ from handrail.server.area import Area
 # Routes are matched, and areas started, in this order.
 _NAMES = [
     "accounts",
+    "gateway",
+    "plans",
     "device",
     "hosted",
 ]

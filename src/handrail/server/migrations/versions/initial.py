@@ -42,6 +42,12 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_organizations")),
     )
     op.create_table(
+        "trials",
+        sa.Column("owner", sa.String(), nullable=False),
+        sa.Column("ends_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("owner", name=op.f("pk_trials")),
+    )
+    op.create_table(
         "users",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -124,6 +130,48 @@ def upgrade() -> None:
         op.f("ix_browser_sessions_user_id"), "browser_sessions", ["user_id"], unique=False
     )
     op.create_table(
+        "budgets",
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("organization_usd", sa.Double(), nullable=True),
+        sa.Column("member_usd", sa.Double(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_budgets_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("org_id", name=op.f("pk_budgets")),
+    )
+    op.create_table(
+        "holds",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("month", sa.String(), nullable=False),
+        sa.Column("user_id", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("usd", sa.Double(), nullable=True),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_holds_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_holds")),
+    )
+    op.create_index(op.f("ix_holds_org_id"), "holds", ["org_id"], unique=False)
+    op.create_table(
+        "member_budgets",
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("user_id", sa.String(), nullable=False),
+        sa.Column("usd", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["org_id"],
+            ["organizations.id"],
+            name=op.f("fk_member_budgets_org_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_member_budgets_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("org_id", "user_id", name=op.f("pk_member_budgets")),
+    )
+    op.create_index(op.f("ix_member_budgets_user_id"), "member_budgets", ["user_id"], unique=False)
+    op.create_table(
         "memberships",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -141,6 +189,66 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_memberships_org_id"), "memberships", ["org_id"], unique=False)
     op.create_index(op.f("ix_memberships_user_id"), "memberships", ["user_id"], unique=False)
+    op.create_table(
+        "model_providers",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("base_url", sa.String(), nullable=False),
+        sa.Column("sealed_key", sa.String(), nullable=True),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["org_id"],
+            ["organizations.id"],
+            name=op.f("fk_model_providers_org_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_model_providers")),
+        sa.UniqueConstraint("org_id", "name", name=op.f("uq_model_providers_org_id_name")),
+    )
+    op.create_index(op.f("ix_model_providers_org_id"), "model_providers", ["org_id"], unique=False)
+    op.create_table(
+        "plans",
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("trial_ends_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("customer", sa.String(), nullable=True),
+        sa.Column("checkout", sa.String(), nullable=True),
+        sa.Column("subscription", sa.String(), nullable=True),
+        sa.Column("status", sa.String(), nullable=True),
+        sa.Column("interval", sa.String(), nullable=True),
+        sa.Column("period_start", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("period_end", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("cancel_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("asked", sa.Integer(), nullable=False),
+        sa.Column("answered", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_plans_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("org_id", name=op.f("pk_plans")),
+        sa.UniqueConstraint("customer", name=op.f("uq_plans_customer")),
+    )
+    op.create_table(
+        "spending",
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("month", sa.String(), nullable=False),
+        sa.Column("user_id", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("requests", sa.BigInteger(), nullable=False),
+        sa.Column("failed_requests", sa.BigInteger(), nullable=False),
+        sa.Column("unresolved_requests", sa.BigInteger(), nullable=False),
+        sa.Column("unpriced_requests", sa.BigInteger(), nullable=False),
+        sa.Column("input_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("cached_input_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("output_tokens", sa.BigInteger(), nullable=False),
+        sa.Column("settled_usd", sa.Double(), nullable=False),
+        sa.Column("unresolved_usd", sa.Double(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_spending_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("org_id", "month", "user_id", "model", name=op.f("pk_spending")),
+    )
     op.create_table(
         "chats",
         sa.Column("id", sa.String(), nullable=False),
@@ -199,6 +307,20 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_device_requests_expires_at"), "device_requests", ["expires_at"], unique=False
+    )
+    op.create_table(
+        "enabled_models",
+        sa.Column("provider_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("reported", sa.String(), nullable=False),
+        sa.Column("chosen", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["provider_id"],
+            ["model_providers.id"],
+            name=op.f("fk_enabled_models_provider_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("provider_id", "name", name=op.f("pk_enabled_models")),
     )
     op.create_table(
         "invitations",
