@@ -1,4 +1,25 @@
-from handrail.server.area import Area
-from handrail.server.hosted import streams
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 
-AREA = Area([streams.router])
+from handrail.server import durable
+from handrail.server.area import Area
+from handrail.server.hosted import agents, chats, streams
+from handrail.server.hosted.crew import Crew
+from handrail.server.hosted.nodes import Pulse
+from handrail.server.services import Services
+
+
+@asynccontextmanager
+async def _running(services: Services) -> AsyncIterator[None]:
+    pulse, crew = Pulse(services), services.keep(Crew(services))
+    await pulse.beat()  # before it can have a workflow, so that its death is always noticed
+    async with AsyncExitStack() as stack:
+        stack.push_async_callback(pulse.leave)
+        await stack.enter_async_context(durable.launched(services, pulse.node))
+        await stack.enter_async_context(crew.at_work())
+        stack.callback(asyncio.create_task(pulse.keep_beating()).cancel)
+        yield
+
+
+AREA = Area([agents.router, chats.router, streams.router], _running)
