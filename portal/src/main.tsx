@@ -1,2 +1,15 @@
 import { render } from "preact";
-render(<h1>Handrail</h1>, document.body);
+import "@extension/webview/styles/answer.css";
+import "@extension/webview/styles/code.css";
+import "./styles/base.css";
+import "./styles/controls.css";
+import "./styles/surfaces.css";
+import "./styles/shell.css";
+import "./styles/chat.css";
+import { App } from "./shell/App";
+import { followLinks } from "./shell/router";
+import { applyTheme } from "./shell/theme";
+
+applyTheme();
+followLinks();
+render(<App />, document.getElementById("portal") ?? document.body);

@@ -11,6 +11,7 @@ _NAMES = [
     "plans",
     "device",
     "hosted",
+    "portal",
 ]
 
 AREAS: list[Area] = [import_module(f"handrail.server.{name}.area").AREA for name in _NAMES]
