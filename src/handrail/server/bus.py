@@ -10,6 +10,7 @@ import asyncpg
 
 from handrail.server.database import Database
 
+GONE = "gone"  # an agent or a member, whose things outside the database are to follow
 _CHANNEL = "handrail"
 _BACKLOG = 10_000
 _PIECE = 7000  # NOTIFY takes under 8,000 bytes

@@ -33,6 +33,7 @@ async def launched(shared: Services, node: str) -> AsyncIterator[None]:
         "sys_db_pool_size": 6,
         "executor_id": node,
         "application_version": "1",  # by default a hash of the code: upgrades would strand work
+        "scheduler_polling_interval_sec": 5,  # how soon a new routine can first run
         "enable_otlp": False,
         "log_level": "WARNING",
     }

@@ -11,6 +11,7 @@ from sqlalchemy.orm import joinedload
 from handrail.server.access import Actor, Admin, Member, role_of
 from handrail.server.accounts.tables import Invitation, Membership, Organization, Role
 from handrail.server.audit import audit
+from handrail.server.bus import GONE
 from handrail.server.database import lock
 from handrail.server.errors import Refusal, not_found
 from handrail.server.services import Db, Services, Shared
@@ -102,6 +103,7 @@ async def _remove(services: Services, db: AsyncSession, actor: Actor, user_id: s
     await db.delete(membership)
     await db.commit()
     await services.bus.publish(f"removed:{actor.org_id}:{user_id}")
+    await services.bus.publish(GONE)
 
 
 def _view(membership: Membership) -> MemberView:

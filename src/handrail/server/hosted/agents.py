@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from handrail.server.access import Admin, Member
 from handrail.server.audit import audit
+from handrail.server.bus import GONE
 from handrail.server.errors import Refusal
 from handrail.server.gateway.catalog import find_model
 from handrail.server.hosted.batches import LOOK
@@ -85,6 +86,7 @@ async def delete_agent(actor: Admin, agent: Id, db: Db, services: Shared) -> Non
     audit(db, actor, "agent.deleted", row.name)
     await db.commit()
     await services.bus.publish(LOOK)
+    await services.bus.publish(GONE)
 
 
 async def _require_model(db: AsyncSession, org_id: str, model: str) -> None:

@@ -3,11 +3,13 @@
 from collections.abc import Awaitable, Callable, Sequence
 
 from handrail.agent import prompt
+from handrail.server.abilities.hands import server_hands
 from handrail.server.hosted.recall import recall_hands
 from handrail.server.hosted.turn import Hands, Turn
 
 # Where two have a tool of the same name, the first answers.
 MAKERS: list[Callable[[Turn], Awaitable[Sequence[Hands]]]] = [
+    server_hands,
     recall_hands,
 ]
 _READ_ONLY = "This reply is read-only: whatever would change something is refused."

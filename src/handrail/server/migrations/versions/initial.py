@@ -250,6 +250,16 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("org_id", "month", "user_id", "model", name=op.f("pk_spending")),
     )
     op.create_table(
+        "agent_switches",
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("searches_web", sa.Boolean(), nullable=False),
+        sa.Column("shares_workspace", sa.Boolean(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agents.id"], name=op.f("fk_agent_switches_agent_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("agent_id", name=op.f("pk_agent_switches")),
+    )
+    op.create_table(
         "chats",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -323,6 +333,24 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("provider_id", "name", name=op.f("pk_enabled_models")),
     )
     op.create_table(
+        "integrations",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("url", sa.String(), nullable=False),
+        sa.Column("header_names", sa.JSON(), nullable=False),
+        sa.Column("sealed_headers", sa.String(), nullable=False),
+        sa.Column("catalog", sa.LargeBinary(), nullable=False),
+        sa.Column("problem", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agents.id"], name=op.f("fk_integrations_agent_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_integrations")),
+        sa.UniqueConstraint("agent_id", "name", name=op.f("uq_integrations_agent_id_name")),
+    )
+    op.create_index(op.f("ix_integrations_agent_id"), "integrations", ["agent_id"], unique=False)
+    op.create_table(
         "invitations",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -348,6 +376,75 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_invitations_org_id"), "invitations", ["org_id"], unique=False)
     op.create_table(
+        "memories",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("membership_id", sa.String(), nullable=True),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("updated", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agents.id"], name=op.f("fk_memories_agent_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["membership_id"],
+            ["memberships.id"],
+            name=op.f("fk_memories_membership_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_memories")),
+    )
+    op.create_index(op.f("ix_memories_agent_id"), "memories", ["agent_id"], unique=False)
+    op.create_index(op.f("ix_memories_membership_id"), "memories", ["membership_id"], unique=False)
+    op.create_table(
+        "skills",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("is_for_model", sa.Boolean(), nullable=False),
+        sa.Column("text", sa.String(), nullable=False),
+        sa.Column("files", sa.JSON(), nullable=False),
+        sa.Column("updated", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agents.id"], name=op.f("fk_skills_agent_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_skills")),
+        sa.UniqueConstraint("agent_id", "name", name=op.f("uq_skills_agent_id_name")),
+    )
+    op.create_index(op.f("ix_skills_agent_id"), "skills", ["agent_id"], unique=False)
+    op.create_table(
+        "workspace_folders",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=True),
+        sa.Column("membership_id", sa.String(), nullable=True),
+        sa.Column("is_shared", sa.Boolean(), nullable=False),
+        sa.Column("removed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["agent_id"],
+            ["agents.id"],
+            name=op.f("fk_workspace_folders_agent_id"),
+            ondelete="SET NULL",
+        ),
+        sa.ForeignKeyConstraint(
+            ["membership_id"],
+            ["memberships.id"],
+            name=op.f("fk_workspace_folders_membership_id"),
+            ondelete="SET NULL",
+        ),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_workspace_folders")),
+    )
+    op.create_index(
+        op.f("ix_workspace_folders_agent_id"), "workspace_folders", ["agent_id"], unique=False
+    )
+    op.create_index(
+        op.f("ix_workspace_folders_membership_id"),
+        "workspace_folders",
+        ["membership_id"],
+        unique=False,
+    )
+    op.create_table(
         "chat_entries",
         sa.Column("chat_id", sa.String(), nullable=False),
         sa.Column("position", sa.Integer(), nullable=False),
@@ -367,6 +464,63 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("chat_id", "id", name=op.f("pk_chat_items")),
     )
+    op.create_table(
+        "routines",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("agent_id", sa.String(), nullable=False),
+        sa.Column("membership_id", sa.String(), nullable=False),
+        sa.Column("user_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("prompt", sa.String(), nullable=False),
+        sa.Column("cron", sa.String(), nullable=False),
+        sa.Column("time_zone", sa.String(), nullable=False),
+        sa.Column("read_only", sa.Boolean(), nullable=False),
+        sa.Column("enabled", sa.Boolean(), nullable=False),
+        sa.Column("last_due", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_run", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("last_chat", sa.String(), nullable=True),
+        sa.Column("problem", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["agent_id"], ["agents.id"], name=op.f("fk_routines_agent_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["last_chat"], ["chats.id"], name=op.f("fk_routines_last_chat"), ondelete="SET NULL"
+        ),
+        sa.ForeignKeyConstraint(
+            ["membership_id"],
+            ["memberships.id"],
+            name=op.f("fk_routines_membership_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_routines_org_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_routines_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_routines")),
+    )
+    op.create_index(op.f("ix_routines_agent_id"), "routines", ["agent_id"], unique=False)
+    op.create_index(op.f("ix_routines_last_chat"), "routines", ["last_chat"], unique=False)
+    op.create_index(op.f("ix_routines_membership_id"), "routines", ["membership_id"], unique=False)
+    op.create_index(op.f("ix_routines_org_id"), "routines", ["org_id"], unique=False)
+    op.create_index(op.f("ix_routines_user_id"), "routines", ["user_id"], unique=False)
+    op.create_table(
+        "sent_files",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("chat_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("size", sa.Integer(), nullable=False),
+        sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name=op.f("fk_sent_files_chat_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sent_files")),
+    )
+    op.create_index(op.f("ix_sent_files_chat_id"), "sent_files", ["chat_id"], unique=False)
     op.create_table(
         "turns",
         sa.Column("id", sa.String(), nullable=False),

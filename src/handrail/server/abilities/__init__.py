@@ -1,0 +1,1 @@
+"""What a hosted agent has on the server."""

@@ -1,0 +1,1 @@
+"""Messages that a member has sent to an agent on a schedule."""

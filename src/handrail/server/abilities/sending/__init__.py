@@ -1,0 +1,1 @@
+"""Files that an agent sends to a chat."""
