@@ -147,3 +147,12 @@ def test_a_chat_is_not_carried_to_another_server(project, server):
     project.configure(f'[team]\nurl = "{project.model.url.removesuffix("/v1")}"')
     done = project.cli("run", "--continue", "x")
     assert done.returncode == 2 and "not your team server now" in done.stderr
+
+
+def test_after_a_compaction_there_a_file_is_not_rewritten_unread(project, server):
+    project.write("a.txt", "old\n")
+    project.start(agent="Helper")
+    server.result_of("read", call("read_file", path="a.txt"))
+    server.send({"type": "noted", "id": 1, "level": "info", "text": "", "is_compaction": True})
+    assert server.result_of("write", call("write_file", path="a.txt", content="new\n"))["is_error"]
+    assert project.read("a.txt") == b"old\n"

@@ -19,11 +19,54 @@ export interface Routes {
   "POST /api/orgs": { params: object; body: Renaming; answer: OrganizationView };
   "GET /api/orgs/{org}": { params: { org: string }; body: undefined; answer: OrganizationView };
   "PATCH /api/orgs/{org}": { params: { org: string }; body: Renaming; answer: OrganizationView };
+  "GET /api/orgs/{org}/agents": { params: { org: string; editor_access?: boolean | null; offset?: number; limit?: number }; body: undefined; answer: PageAgentView };
+  "POST /api/orgs/{org}/agents": { params: { org: string }; body: NewAgent; answer: AgentView };
+  "DELETE /api/orgs/{org}/agents/{agent}": { params: { agent: string; org: string }; body: undefined; answer: undefined };
+  "GET /api/orgs/{org}/agents/{agent}": { params: { agent: string; org: string }; body: undefined; answer: AgentView };
+  "PATCH /api/orgs/{org}/agents/{agent}": { params: { agent: string; org: string }; body: AgentChange; answer: AgentView };
+  "GET /api/orgs/{org}/agents/{agent}/abilities": { params: { agent: string; org: string }; body: undefined; answer: AgentAbilities };
+  "PUT /api/orgs/{org}/agents/{agent}/abilities": { params: { agent: string; org: string }; body: AbilitiesRequest; answer: AgentAbilities };
+  "DELETE /api/orgs/{org}/agents/{agent}/editor-access": { params: { agent: string; org: string }; body: undefined; answer: EditorAccess };
+  "PUT /api/orgs/{org}/agents/{agent}/editor-access": { params: { agent: string; org: string }; body: EditorAccessConfirmation; answer: EditorAccess };
+  "GET /api/orgs/{org}/agents/{agent}/integrations": { params: { agent: string; org: string; offset?: number; limit?: number }; body: undefined; answer: PageIntegrationView };
+  "POST /api/orgs/{org}/agents/{agent}/integrations": { params: { agent: string; org: string }; body: IntegrationRequest; answer: IntegrationView };
+  "DELETE /api/orgs/{org}/agents/{agent}/integrations/{integration}": { params: { agent: string; integration: string; org: string }; body: undefined; answer: undefined };
+  "PUT /api/orgs/{org}/agents/{agent}/integrations/{integration}": { params: { agent: string; integration: string; org: string }; body: IntegrationRequest; answer: IntegrationView };
+  "POST /api/orgs/{org}/agents/{agent}/integrations/{integration}/refresh": { params: { agent: string; integration: string; org: string }; body: undefined; answer: IntegrationView };
+  "GET /api/orgs/{org}/agents/{agent}/memories": { params: { agent: string; org: string; offset?: number; limit?: number }; body: undefined; answer: PageMemoryView };
+  "POST /api/orgs/{org}/agents/{agent}/memories": { params: { agent: string; org: string }; body: MemoryRequest; answer: MemoryView };
+  "DELETE /api/orgs/{org}/agents/{agent}/memories/{memory}": { params: { agent: string; memory: string; org: string }; body: undefined; answer: undefined };
+  "PUT /api/orgs/{org}/agents/{agent}/memories/{memory}": { params: { agent: string; memory: string; org: string }; body: MemoryText; answer: MemoryView };
+  "GET /api/orgs/{org}/agents/{agent}/routines": { params: { agent: string; org: string; offset?: number; limit?: number }; body: undefined; answer: PageRoutineView };
+  "POST /api/orgs/{org}/agents/{agent}/routines": { params: { agent: string; org: string }; body: RoutineRequest; answer: RoutineView };
+  "DELETE /api/orgs/{org}/agents/{agent}/routines/{routine}": { params: { agent: string; routine: string; org: string }; body: undefined; answer: undefined };
+  "PUT /api/orgs/{org}/agents/{agent}/routines/{routine}": { params: { agent: string; routine: string; org: string }; body: RoutineRequest; answer: RoutineView };
+  "POST /api/orgs/{org}/agents/{agent}/routines/{routine}/run": { params: { agent: string; routine: string; org: string }; body: undefined; answer: RoutineRun };
+  "GET /api/orgs/{org}/agents/{agent}/skills": { params: { agent: string; org: string; offset?: number; limit?: number }; body: undefined; answer: PageSkillView };
+  "POST /api/orgs/{org}/agents/{agent}/skills": { params: { agent: string; org: string }; body: SkillRequest; answer: SkillView };
+  "DELETE /api/orgs/{org}/agents/{agent}/skills/{skill}": { params: { agent: string; skill: string; org: string }; body: undefined; answer: undefined };
+  "GET /api/orgs/{org}/agents/{agent}/skills/{skill}": { params: { agent: string; skill: string; org: string }; body: undefined; answer: SkillContent };
+  "PUT /api/orgs/{org}/agents/{agent}/skills/{skill}": { params: { agent: string; skill: string; org: string }; body: SkillRequest; answer: SkillView };
+  "DELETE /api/orgs/{org}/agents/{agent}/workspace": { params: { agent: string; org: string }; body: undefined; answer: undefined };
   "GET /api/orgs/{org}/audit": { params: { org: string; offset?: number; limit?: number }; body: undefined; answer: PageAuditView };
   "GET /api/orgs/{org}/budgets": { params: { org: string }; body: undefined; answer: Budgets };
   "PUT /api/orgs/{org}/budgets": { params: { org: string }; body: Budgets; answer: Budgets };
   "PUT /api/orgs/{org}/budgets/members/{user}": { params: { user: string; org: string }; body: OwnBudget; answer: OwnBudget };
+  "GET /api/orgs/{org}/chats": { params: { org: string; agent?: string | null; offset?: number; limit?: number }; body: undefined; answer: PageChatView };
+  "POST /api/orgs/{org}/chats": { params: { org: string }; body: NewChat; answer: ChatView };
+  "DELETE /api/orgs/{org}/chats/{chat}": { params: { chat: string; org: string }; body: undefined; answer: undefined };
+  "GET /api/orgs/{org}/chats/{chat}": { params: { chat: string; org: string }; body: undefined; answer: ChatView };
+  "PATCH /api/orgs/{org}/chats/{chat}": { params: { chat: string; org: string }; body: ChatChange; answer: ChatView };
   "GET /api/orgs/{org}/chats/{chat}/events": { params: { chat: string; org: string }; body: undefined; answer: undefined };
+  "GET /api/orgs/{org}/chats/{chat}/items": { params: { chat: string; org: string; before?: number | null; limit?: number }; body: undefined; answer: ChatItems };
+  "POST /api/orgs/{org}/chats/{chat}/messages": { params: { chat: string; org: string }; body: NewMessage; answer: TurnReceipt };
+  "POST /api/orgs/{org}/chats/{chat}/stop": { params: { chat: string; org: string }; body: undefined; answer: undefined };
+  "POST /api/orgs/{org}/editor/message": { params: { org: string }; body: EditorMessage; answer: EditorAccepted };
+  "POST /api/orgs/{org}/editor/result": { params: { org: string }; body: EditorResult; answer: undefined };
+  "POST /api/orgs/{org}/editor/stop": { params: { org: string }; body: undefined; answer: EditorStopped };
+  "GET /api/orgs/{org}/editor/stream": { params: { org: string }; body: undefined; answer: undefined };
+  "POST /api/orgs/{org}/editor/working": { params: { org: string }; body: EditorWorking; answer: undefined };
+  "GET /api/orgs/{org}/files/{file}": { params: { file: string; org: string }; body: undefined; answer: undefined };
   "POST /api/orgs/{org}/gateway/{provider}/{path}": { params: { provider: string; path: string; org: string }; body: undefined; answer: undefined };
   "GET /api/orgs/{org}/invitations": { params: { org: string; offset?: number; limit?: number }; body: undefined; answer: PageInvitationView };
   "POST /api/orgs/{org}/invitations": { params: { org: string }; body: InvitationRequest; answer: NewInvitation };
@@ -64,6 +107,34 @@ export interface Routes {
   "GET /openapi.json": { params: object; body: undefined; answer: unknown };
 }
 
+export interface AbilitiesRequest {
+  searches_web: boolean;
+  shares_workspace: boolean;
+}
+
+export interface AgentAbilities {
+  can_run: boolean;
+  run_problem: string;
+  can_search: boolean;
+  scans_files: boolean;
+  searches_web: boolean;
+  shares_workspace: boolean;
+}
+
+export interface AgentChange {
+  name?: string | null;
+  instructions?: string | null;
+  model?: string | null;
+}
+
+export interface AgentView {
+  id: string;
+  name: string;
+  instructions: string;
+  model: string;
+  editor_access: boolean;
+}
+
 export interface AuditView {
   id: string;
   created_at: string;
@@ -80,6 +151,26 @@ export interface Budgets {
 export interface Cause {
   code: string;
   message: string;
+}
+
+export interface ChatChange {
+  title: string;
+}
+
+export interface ChatItems {
+  seq: number;
+  items: unknown[];
+  more: boolean;
+  running: boolean;
+  state: unknown;
+}
+
+export interface ChatView {
+  id: string;
+  agent: string;
+  title: string;
+  status: "new" | "running" | "done" | "failed" | "paused" | "cancelled";
+  updated: string;
 }
 
 export interface CheckoutRequest {
@@ -120,6 +211,66 @@ export interface DeviceTokenRequest {
   device_code?: string;
 }
 
+export interface EditorAccepted {
+  chat: string;
+  is_spent: boolean;
+}
+
+export interface EditorAccess {
+  editor_access: boolean;
+}
+
+export interface EditorAccessConfirmation {
+  confirm: true;
+}
+
+export interface EditorBill {
+  input_tokens: number;
+  cached_input_tokens: number;
+  output_tokens: number;
+  cost_usd: number | null;
+}
+
+export interface EditorImage {
+  type: "image";
+  media_type: string;
+  data: string;
+}
+
+export interface EditorMessage {
+  agent: string;
+  chat: string | null;
+  words: EditorWords;
+  read_only: boolean;
+}
+
+export interface EditorResult {
+  call: string;
+  text: string;
+  is_error: boolean;
+  images: EditorImage[];
+  standing: Record<string, string>;
+  steer: string;
+  status: "done" | "failed" | "declined" | "denied" | "unknown" | "not_run";
+  summary: string;
+}
+
+export interface EditorStopped {
+  chat: string;
+  bill: EditorBill;
+}
+
+export interface EditorWords {
+  text: string;
+  context: string;
+  images: EditorImage[];
+  standing: Record<string, string>;
+}
+
+export interface EditorWorking {
+  call: string;
+}
+
 export interface Failure {
   error: Cause;
 }
@@ -145,6 +296,21 @@ export interface Founding {
 
 export interface Health {
   status: "ok";
+}
+
+export interface IntegrationRequest {
+  name: string;
+  url: string;
+  headers?: Record<string, string> | null;
+}
+
+export interface IntegrationView {
+  id: string;
+  name: string;
+  url: string;
+  header_names: string[];
+  tools: string[];
+  problem: string;
 }
 
 export interface InvitationPreview {
@@ -222,6 +388,22 @@ export interface MemberView {
   joined_at: string;
 }
 
+export interface MemoryRequest {
+  text: string;
+  shared?: boolean;
+}
+
+export interface MemoryText {
+  text: string;
+}
+
+export interface MemoryView {
+  id: string;
+  text: string;
+  shared: boolean;
+  updated: string;
+}
+
 export interface ModelAbilities {
   context_window: number | null;
   max_output_tokens: number | null;
@@ -284,6 +466,17 @@ export interface ModelView {
   chosen: ModelOverrides;
 }
 
+export interface NewAgent {
+  name: string;
+  instructions?: string;
+  model: string;
+}
+
+export interface NewChat {
+  agent: string;
+  title?: string | null;
+}
+
 export interface NewInvitation {
   id: string;
   email: string;
@@ -303,6 +496,12 @@ export interface NewKey {
   key: string;
 }
 
+export interface NewMessage {
+  command_id: string;
+  text: string;
+  read_only?: boolean;
+}
+
 export interface OAuthFailure {
   error: string;
   error_description: string;
@@ -318,8 +517,23 @@ export interface OwnBudget {
   usd: number | null;
 }
 
+export interface PageAgentView {
+  items: AgentView[];
+  next: number | null;
+}
+
 export interface PageAuditView {
   items: AuditView[];
+  next: number | null;
+}
+
+export interface PageChatView {
+  items: ChatView[];
+  next: number | null;
+}
+
+export interface PageIntegrationView {
+  items: IntegrationView[];
   next: number | null;
 }
 
@@ -343,6 +557,11 @@ export interface PageMemberView {
   next: number | null;
 }
 
+export interface PageMemoryView {
+  items: MemoryView[];
+  next: number | null;
+}
+
 export interface PageModelView {
   items: ModelView[];
   next: number | null;
@@ -350,6 +569,16 @@ export interface PageModelView {
 
 export interface PageProviderView {
   items: ProviderView[];
+  next: number | null;
+}
+
+export interface PageRoutineView {
+  items: RoutineView[];
+  next: number | null;
+}
+
+export interface PageSkillView {
+  items: SkillView[];
   next: number | null;
 }
 
@@ -426,6 +655,35 @@ export interface RoleChange {
   role: "member" | "admin" | "owner";
 }
 
+export interface RoutineRequest {
+  name: string;
+  prompt: string;
+  cron: string;
+  time_zone: string;
+  read_only?: boolean;
+  enabled?: boolean;
+}
+
+export interface RoutineRun {
+  chat: string;
+}
+
+export interface RoutineView {
+  id: string;
+  name: string;
+  prompt: string;
+  cron: string;
+  time_zone: string;
+  read_only: boolean;
+  enabled: boolean;
+  owner: string;
+  is_own: boolean;
+  next_run: string | null;
+  last_run: string | null;
+  last_chat: string | null;
+  problem: string;
+}
+
 export interface ServerFacts {
   needs_setup: boolean;
   mail: boolean;
@@ -436,8 +694,34 @@ export interface SignUpRequest {
   email: string;
 }
 
+export interface SkillContent {
+  id: string;
+  name: string;
+  description: string;
+  updated: string;
+  text: string;
+  files: Record<string, string>;
+}
+
+export interface SkillRequest {
+  text: string;
+  files?: Record<string, string> | null;
+}
+
+export interface SkillView {
+  id: string;
+  name: string;
+  description: string;
+  updated: string;
+}
+
 export interface StripePage {
   url: string;
+}
+
+export interface TurnReceipt {
+  chat: string;
+  turn: string;
 }
 
 export interface UsageReport {

@@ -104,6 +104,7 @@ class Noted(_Frame, tag="noted", frozen=True):
     id: Number
     level: Literal["info", "warning"]
     text: Line
+    is_compaction: bool = False
 
 
 class Delivered(_Frame, tag="delivered", frozen=True):

@@ -12,6 +12,7 @@ _NAMES = [
     "device",
     "abilities",  # before the turns that are taken over at the start
     "hosted",
+    "link",
     "portal",
 ]
 

@@ -70,6 +70,7 @@ class Options(BaseModel):
     mail_from: str | None = None
 
     turn_steps: int = Field(200, ge=1)
+    editor_wait: float = Field(180, ge=1, le=86_400)  # seconds
     workspace_mib: int = Field(1024, ge=1)
     commands: bool = True
     command_seconds: float = Field(600, gt=0)

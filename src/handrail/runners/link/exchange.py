@@ -5,7 +5,7 @@ import asyncio
 from handrail.gate.closing import settle_calls
 from handrail.protocol import link
 from handrail.protocol.items import ToolItem
-from handrail.protocol.log import Linked, Relayed, Said, Spent
+from handrail.protocol.log import Compacted, Linked, Relayed, Said, Spent
 from handrail.protocol.messages import AssistantMessage, Text
 from handrail.runners.link.calls import Calls
 from handrail.runners.link.line import Line
@@ -60,6 +60,11 @@ class Exchange:
             case link.Closed() if not self._closed.done():
                 self._closed.set_result(None)
                 self._journal.notice(f"On the server: {frame.reason}", "warning")
+            case link.Noted(is_compaction=True) if frame.id not in self._record.shown:
+                # What the agent no longer sees is sent again, and must not be rewritten unread.
+                self._record.write(Compacted(self._journal.hidden, self._record.sent, ""))
+                self._parts.bench.coverage.forget()
+                self._relay.show(frame)
             case link.Spoken() | link.Used() | link.Noted() | link.Delivered():
                 self._relay.show(frame)
 

@@ -31,7 +31,7 @@ def begin(turn: Turn, held_a_secret: bool) -> None:
     journal.write(
         *not_run(journal),  # those that a paused turn left open
         Began(turn.id, "", ""),
-        Said(UserMessage([*parts, *order.images]), item.id, order.text),
+        Said(UserMessage([*parts, *order.images]), item.id, order.text, order.standing),
         items=[item],
     )
     if held_a_secret:

@@ -45,7 +45,8 @@ async def start_turn(services: Services, chat_id: str, command_id: str, order: O
             raise Refusal(409, "The agent is still replying. Wait, or stop it first.", "busy")
         await require_plan(services, db, chat.org_id)
         mask = (await redactor_for(services, db, chat.org_id)).mask
-        masked = replace(order, text=mask(order.text), context=mask(order.context))
+        kept = {label: mask(text) for label, text in order.standing.items()}
+        masked = replace(order, text=mask(order.text), context=mask(order.context), standing=kept)
         record = TurnRecord(
             id=new_id(),
             chat_id=chat_id,

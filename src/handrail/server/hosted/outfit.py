@@ -6,9 +6,11 @@ from handrail.agent import prompt
 from handrail.server.abilities.hands import server_hands
 from handrail.server.hosted.recall import recall_hands
 from handrail.server.hosted.turn import Hands, Turn
+from handrail.server.link.hands import editor_hands
 
 # Where two have a tool of the same name, the first answers.
 MAKERS: list[Callable[[Turn], Awaitable[Sequence[Hands]]]] = [
+    editor_hands,
     server_hands,
     recall_hands,
 ]

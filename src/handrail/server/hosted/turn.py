@@ -26,6 +26,7 @@ class Order(Struct, frozen=True):
     context: str = ""  # goes to the model before the text, and is not shown
     images: tuple[Image, ...] = ()
     details: dict[str, str] = {}  # for the hands
+    standing: dict[str, str] = {}  # the parts of the context that no compaction drops
 
 
 @dataclass

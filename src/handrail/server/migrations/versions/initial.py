@@ -465,6 +465,27 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("chat_id", "id", name=op.f("pk_chat_items")),
     )
     op.create_table(
+        "editor_links",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("chat_id", sa.String(), nullable=False),
+        sa.Column("after_item", sa.Integer(), nullable=False),
+        sa.Column("closed", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["chat_id"], ["chats.id"], name=op.f("fk_editor_links_chat_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["org_id"],
+            ["organizations.id"],
+            name=op.f("fk_editor_links_org_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_editor_links")),
+    )
+    op.create_index(op.f("ix_editor_links_chat_id"), "editor_links", ["chat_id"], unique=False)
+    op.create_index(op.f("ix_editor_links_org_id"), "editor_links", ["org_id"], unique=False)
+    op.create_table(
         "routines",
         sa.Column("id", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
@@ -538,3 +559,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_turns")),
         sa.UniqueConstraint("chat_id", "command_id", name=op.f("uq_turns_chat_id_command_id")),
     )
+    op.create_table(
+        "editor_calls",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("link_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("arguments", sa.LargeBinary(), nullable=False),
+        sa.Column("beats", sa.Integer(), nullable=False),
+        sa.Column("result", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["link_id"],
+            ["editor_links.id"],
+            name=op.f("fk_editor_calls_link_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_editor_calls")),
+    )
+    op.create_index(op.f("ix_editor_calls_link_id"), "editor_calls", ["link_id"], unique=False)
