@@ -192,3 +192,12 @@ class Team:
 
     def __exit__(self, *_):
         self.stop()
+
+
+def refused(env, *arguments, **options):
+    """What a server with this environment says as it refuses to start."""
+    env = env | {f"HANDRAIL_SERVER_{name.upper()}": value for name, value in options.items()}
+    command = [HANDRAIL, "server", "--port", "0", *arguments]
+    ended = subprocess.run(command, env=env, capture_output=True, text=True, timeout=120)
+    assert ended.returncode == 2 and "Traceback" not in ended.stderr, ended.stderr
+    return ended.stderr
