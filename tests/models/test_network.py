@@ -6,8 +6,10 @@ import ssl
 import pytest
 import trustme
 from models.harness import KEY
+from models.server import DROP
 from models.vendors import chat
 
+from handrail.models import curl
 from handrail.models.addresses import proxy_for
 from handrail.models.port import ModelError
 from handrail.protocol.errors import UsageError
@@ -93,3 +95,31 @@ def test_the_usual_proxy_variables_are_followed(url, env, expected):
 def test_a_socks_proxy_is_refused_rather_than_bypassed():
     with pytest.raises(UsageError, match="SOCKS is not supported"):
         proxy_for("https://a.invalid", None, {"ALL_PROXY": "socks5://p.invalid"})
+
+
+def test_a_certificate_for_another_name_is_not_trusted(layer, secure):
+    layer.env["SSL_CERT_FILE"] = secure.ca_file
+    with pytest.raises(ModelError, match="not trusted"):
+        layer.chat(MODEL, secure.url.replace("127.0.0.1", "localhost")).reply()
+    assert secure.requests == []
+
+
+def test_https_to_a_plain_server_is_not_retried(layer, server):
+    with pytest.raises(ModelError, match=r"failed the TLS handshake.*Check the address"):
+        layer.chat(MODEL, server.url.replace("http:", "https:")).reply()
+
+
+def test_every_request_that_was_sent_is_charged(layer, server):
+    server.play(chat("one"), DROP, chat("two"))
+    talk = layer.chat(MODEL, server.url)
+    assert [talk.reply().message.text for _ in range(2)] == ["one", "two"]
+    assert len(server.requests) == 3
+    assert [bool(charge.at_most) for charge in talk.heard.charges] == [True, False]
+
+
+def test_replies_come_through_the_loop_that_windows_needs(layer, server, monkeypatch):
+    monkeypatch.setattr(curl, "_home_of", lambda _: curl._helper_loop())
+    long = "word " * 20_000
+    server.play(chat(long), DROP, chat("two"))
+    talk = layer.chat(MODEL, server.url)
+    assert [talk.reply().message.text for _ in range(2)] == [long, "two"]

@@ -12,14 +12,14 @@ from handrail.models.providers import COMPATIBLE, OPENAI, Provider
 from handrail.protocol.errors import UsageError
 
 if TYPE_CHECKING:
-    from aiohttp import ClientSession
-
-    from handrail.models.failures import Failure, Kind
+    from handrail.models.failures import Kind
 
 CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 _HOSTED_TIMEOUT = 600.0
 _LOCAL_TIMEOUT = 1800.0  # reading a long prompt on a CPU takes many minutes
 _SHORTEST_SECRET = 4  # masking a dummy key such as "x" would only garble messages
+
+Objection = Callable[[str], str | None]  # to dialling an IP address
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,8 @@ class Endpoint:
     # The rest is for the two ends of the team server's gateway, where the user sets nothing.
     title: str | None = None
     advice: "Mapping[Kind, str] | None" = None
-    refusal: "Callable[[int, bytes, Mapping[str, str]], Failure] | None" = None
-    session: "ClientSession | None" = None
+    refusal: "Callable[[int, bytes, Mapping[str, str]], Exception] | None" = None
+    objection_to: Objection | None = None
 
     @property
     def label(self) -> str:

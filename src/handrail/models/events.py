@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from handrail.models.transport import MEGABYTE, too_large
+from handrail.models.failures import MEGABYTE, too_large
 
 _LARGEST_EVENT = 16 * MEGABYTE
 _OTHER_FIELDS = (b":", b"event:", b"id:", b"retry:")

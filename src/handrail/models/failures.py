@@ -4,7 +4,6 @@ import re
 import time
 from collections.abc import Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
 from typing import Any, Literal
 
 import msgspec
@@ -31,6 +30,7 @@ Kind = Literal[
     "fatal",
 ]
 
+MEGABYTE = 1 << 20
 RETRIED: tuple[Kind, ...] = ("transient", "rate_limit", "bad_reply", "stale_connection")
 _LONGEST_DETAIL = 600
 _GATEWAY_TIMEOUTS = (504, 524)  # the model behind the gateway may have done the work
@@ -111,8 +111,13 @@ class Failure(Exception):
         return advice.get(self.kind, "")
 
 
+def too_large(what: str, limit: int) -> Failure:
+    cause = f"sent {what} over the limit of {limit // MEGABYTE} MB. Check the server"
+    return Failure("fatal", cause)
+
+
 def refusal(status: int, body: bytes, headers: Mapping[str, str]) -> Failure:
-    """The meaning of an HTTP status other than 200."""
+    """The meaning of an HTTP status of failure. The names of `headers` are in lower case."""
     failure = _refusal(status, body, headers)
     failure.is_unbilled = status not in _GATEWAY_TIMEOUTS and failure.kind != "bad_reply"
     return failure
@@ -120,7 +125,7 @@ def refusal(status: int, body: bytes, headers: Mapping[str, str]) -> Failure:
 
 def _refusal(status: int, body: bytes, headers: Mapping[str, str]) -> Failure:
     if 300 <= status < 400:
-        target = re.sub(r"//[^/]*@", "//", headers.get("Location", "")).partition("?")[0]
+        target = re.sub(r"//[^/]*@", "//", headers.get("location", "")).partition("?")[0]
         advice = "Redirects are not followed, so that keys stay put: set the address to it"
         return Failure("fatal", f"redirects to {target or 'another address'}. {advice}")
     text = body.decode(errors="replace")
@@ -169,7 +174,10 @@ def _asked_wait(headers: Mapping[str, str]) -> float | None:
     with suppress(KeyError, ValueError):
         return max(0.0, float(headers["retry-after-ms"]) / 1000)
     with suppress(KeyError, ValueError):
-        return max(0.0, float(headers["Retry-After"]))
+        return max(0.0, float(headers["retry-after"]))
     with suppress(KeyError, ValueError):
-        return max(0.0, parsedate_to_datetime(headers["Retry-After"]).timestamp() - time.time())
+        date = headers["retry-after"]
+        from email.utils import parsedate_to_datetime
+
+        return max(0.0, parsedate_to_datetime(date).timestamp() - time.time())
     return None

@@ -16,6 +16,7 @@ from handrail.protocol.messages import Effort, ModelInfo, ToolSpec
 class HttpModel:
     def __init__(self, endpoint: Endpoint, profile: Profile, meter: Meter) -> None:
         self._endpoint, self._profile, self._meter = endpoint, profile, meter
+        self._info: ModelInfo | None = None
 
     @classmethod
     async def open(cls, endpoint: Endpoint, name: str, caller: Caller) -> "HttpModel":
@@ -32,10 +33,11 @@ class HttpModel:
     @property
     def info(self) -> ModelInfo:
         """Prices that were not cached are here before the first request."""
-        return self._profile.info(self._meter.card)
+        return self._info or self._profile.info(self._meter.card)
 
     async def ready(self) -> None:
         await self._meter.ready()
+        self._info = self.info  # each step asks for it several times
 
     def converse(
         self, system: str, tools: Sequence[ToolSpec], effort: Effort | None, cache_key: str

@@ -85,7 +85,7 @@ COMPATIBLE = Provider(
 
 # Its models are those of the providers above, reached with the organization's keys.
 TEAM = Provider("team", "Team server", "", (), (), None)
-RELAYED_HEADER = "Handrail-Relayed"  # marks an error as the provider's, not the team server's
+RELAYED_HEADER = "handrail-relayed"  # marks an error as the provider's, not the team server's
 
 # In the order in which one is chosen when no model is set.
 PROVIDERS: Mapping[str, Provider] = {

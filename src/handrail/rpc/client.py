@@ -167,12 +167,13 @@ def connect(folder: str, env: Mapping[str, str]) -> Client:
     """Connect to an engine of this build for the folder's workspace."""
     root = places.workspace_root(folder)
     deadline = time.monotonic() + START_SECONDS
+    has_launched = False
     while time.monotonic() < deadline:
         client = Client.attach(root, env)
         if client is None:
-            if not launch_engine(root, env):
+            if not (has_launched := launch_engine(root, env)):
                 time.sleep(0.02)  # another engine holds the lock: it is starting or leaving
-        elif client.status["build"] == places.current_build():
+        elif has_launched or client.status["build"] == places.current_build():
             return client
         else:
             _retire(client)

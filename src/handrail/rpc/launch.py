@@ -25,6 +25,7 @@ def launch_engine(root: str, env: Mapping[str, str]) -> bool:
         for name, value in env.items()
         if name.startswith("PYTHON") or not any(word in name.upper() for word in _SECRET_WORDS)
     }
+    kept["CURL_SSL_BACKEND"] = "openssl"  # on Windows libcurl has two, which trust differently
     log_path = os.path.join(state, "engine.log")
     flags = 0
     if sys.platform == "win32":

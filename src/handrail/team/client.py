@@ -1,29 +1,28 @@
-"""HTTP and WebSockets to the team server. It follows no redirect, so the key goes nowhere else."""
+"""Requests to the team server. It follows no redirect, so the key goes nowhere else."""
 
-from collections.abc import AsyncIterator, Mapping
-from contextlib import asynccontextmanager
-from typing import Any, Self, TypeVar
+from collections.abc import AsyncIterator, Iterator, Mapping
+from contextlib import asynccontextmanager, contextmanager
+from dataclasses import replace
+from typing import Self, TypeVar
+from urllib.parse import urlencode
 
 import msgspec
 
-from handrail import __version__
-from handrail.models import transport  # before aiohttp, whose import it makes cheaper
+from handrail.models import transport
 from handrail.models.addresses import first_set, proxy_for
+from handrail.models.curl import Transfer
 from handrail.models.endpoint import CA_FILE_VARIABLES, Endpoint
+from handrail.models.failures import Failure
 from handrail.models.port import Caller
 from handrail.models.providers import TEAM
-from handrail.models.trust import tls_context
 from handrail.protocol.errors import HandrailError, UsageError
-
-# isort: split
-import aiohttp
 
 T = TypeVar("T")
 
 SIGN_IN = "Sign in with `handrail login`, or with Handrail: Sign In in VS Code."
 _SECONDS = 30.0
 _LONGEST_MESSAGE = 1000
-_LARGEST_DOCUMENT = 32 * transport.MEGABYTE
+_FORM = "application/x-www-form-urlencoded"
 
 
 class UnreachableError(HandrailError):
@@ -72,81 +71,57 @@ class TeamClient:
         self.endpoint = endpoint
 
     async def __aenter__(self) -> Self:
-        endpoint = self.endpoint
-        is_secure = any(url.startswith("https:") for url in (endpoint.url, endpoint.proxy or ""))
-        self._session = aiohttp.ClientSession(
-            endpoint.url,
-            connector=aiohttp.TCPConnector(
-                ssl=tls_context(endpoint.ca_file, endpoint.ca_folder) if is_secure else True
-            ),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            headers={**endpoint.headers, "User-Agent": f"handrail/{__version__}"},
-            proxy=endpoint.proxy,
-            timeout=aiohttp.ClientTimeout(sock_connect=_SECONDS, sock_read=_SECONDS),
-            middlewares=[self._checked],
-        )
         return self
 
     async def __aexit__(self, *_: object) -> None:
-        await self._session.close()
+        pass
 
     async def get(self, path: str, shape: type[T], **query: str | int) -> T:
-        return await self.send("GET", path, shape, params=query)
+        return await self.send("GET", f"{path}?{urlencode(query)}" if query else path, shape)
 
-    async def send(self, method: str, path: str, shape: type[T], **options: Any) -> T:
-        """`options` are aiohttp's, except that `json` may hold structs. No body reads as null."""
-        timeout = aiohttp.ClientTimeout(total=_SECONDS)
-        async with self.open(method, path, **{"timeout": timeout, **options}) as response:
-            document = await transport.read_up_to(response, _LARGEST_DOCUMENT)
+    async def send(
+        self,
+        method: str,
+        path: str,
+        shape: type[T],
+        json: object = None,
+        data: Mapping[str, str] | None = None,
+        headers: Mapping[str, str] = {},
+    ) -> T:
+        """`data` is a form. No body reads as null."""
+        body = None if json is None else msgspec.json.encode(json)
+        if data:
+            body, headers = urlencode(data).encode(), {**headers, "Content-Type": _FORM}
+        with self._explained():
+            document = await transport.whole(self._with(headers), method, path, body, _SECONDS)
         try:
             return msgspec.json.decode(document or b"null", type=shape)
         except ValueError:
             raise self._stranger("gave an answer that Handrail cannot read") from None
 
     @asynccontextmanager
-    async def open(
-        self, method: str, path: str, json: object = None, **options: Any
-    ) -> AsyncIterator[aiohttp.ClientResponse]:
-        """A successful response, to be streamed. By default it may be silent for 30 s."""
-        async with (
-            self._explained(),
-            self._session.request(
-                method, path, json=msgspec.to_builtins(json), **options
-            ) as response,
-        ):
-            yield response
+    async def stream(
+        self, path: str, headers: Mapping[str, str], silent_seconds: float
+    ) -> AsyncIterator[Transfer]:
+        endpoint = replace(self._with(headers), timeout=silent_seconds)
+        with self._explained():
+            async with transport.opened(endpoint, "GET", path) as transfer:
+                yield transfer
 
-    @asynccontextmanager
-    async def socket(
-        self, path: str, params: Mapping[str, str] | None = None, **options: Any
-    ) -> AsyncIterator[aiohttp.ClientWebSocketResponse]:
-        async with (
-            self._explained(),
-            self._session.ws_connect(path, params=params, **options) as socket,
-        ):
-            yield socket
+    def _with(self, headers: Mapping[str, str]) -> Endpoint:
+        headers = {**self.endpoint.headers, **headers}
+        return replace(self.endpoint, headers=headers, title=self._name, refusal=self._refusal)
 
-    @asynccontextmanager
-    async def _explained(self) -> AsyncIterator[None]:
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
         try:
             yield
-        except TimeoutError:
-            raise UnreachableError(f"{self._name} did not answer in time. Try again.") from None
-        except aiohttp.ClientError as error:
-            cause = self.endpoint.masked(transport.unreachable(self.endpoint, error).cause)
-            raise UnreachableError(f"{self._name} {cause}.") from None
+        except Failure as failure:
+            sentence = failure.sentence(self._with({}))
+            kind = HandrailError if failure.kind == "fatal" else UnreachableError
+            raise kind(sentence) from None
 
-    async def _checked(
-        self, request: aiohttp.ClientRequest, handler: aiohttp.ClientHandlerType
-    ) -> aiohttp.ClientResponse:
-        response = await handler(request)
-        if response.status < 300:
-            return response
-        async with response:
-            body = await transport.read_up_to(response, transport.MEGABYTE)
-        raise self._refusal(response.status, body)
-
-    def _refusal(self, status: int, body: bytes) -> HandrailError:
+    def _refusal(self, status: int, body: bytes, _: Mapping[str, str]) -> HandrailError:
         if status < 400:
             return self._stranger("redirects elsewhere, and your key goes to one address only")
         try:

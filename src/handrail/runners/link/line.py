@@ -17,15 +17,11 @@ from handrail.protocol.items import NoticeItem
 from handrail.protocol.log import Linked
 from handrail.team.client import RefusedError, TeamClient, UnreachableError
 
-# isort: split
-import aiohttp
-
 T = TypeVar("T")
 
 _PATIENCE_SECONDS = 300.0
 _LONGEST_REST_SECONDS = 2.0
-_SILENCE = aiohttp.ClientTimeout(sock_connect=10, sock_read=15)  # the server speaks every 5 s
-_LARGEST_STREAM = 256 * 2**20
+_SILENT_SECONDS = 15.0  # the server speaks every 5 s
 _decode = msgspec.json.Decoder(link.Frame).decode
 
 
@@ -74,9 +70,9 @@ class Line:
 
     async def _read(self, take: Callable[[link.Frame], None]) -> link.Finished:
         path, events = link.path_of(self._organization, "stream"), Events(one_to_a_line=False)
-        async with self._client.open("GET", path, headers=self._headers, timeout=_SILENCE) as got:
-            async for chunk in got.content.iter_any():
-                for frame in _frames(events, chunk, got.content.total_bytes):
+        async with self._client.stream(path, self._headers, _SILENT_SECONDS) as transfer:
+            while chunk := await transfer.read():
+                for frame in _frames(events, chunk):
                     self._is_back()
                     if isinstance(frame, link.Finished):
                         return frame
@@ -113,9 +109,7 @@ class Line:
             self._journal.write(items=[NoticeItem(self._notice, self._journal.task, "info", text)])
 
 
-def _frames(events: Events, chunk: bytes, total: int) -> list[link.Frame]:
-    if total > _LARGEST_STREAM:
-        raise excess("a reply of over 256 MB")
+def _frames(events: Events, chunk: bytes) -> list[link.Frame]:
     try:
         return list(map(_decode, events.feed(chunk)))
     except Failure:

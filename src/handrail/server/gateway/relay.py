@@ -85,7 +85,7 @@ class Relay(Response):
 
     async def _pass_on(self, tap: Tap, send: Send) -> None:
         document = msgspec.json.encode(self._body)
-        async with transport.posted(self._endpoint, self.codec.path, document) as content:
+        async with transport.opened(self._endpoint, "POST", self.codec.path, document) as transfer:
             # Never the provider's own type: its HTML would be served as ours.
             kind = (
                 b"application/x-ndjson" if self._wire.one_event_to_a_line else b"text/event-stream"
@@ -94,7 +94,7 @@ class Relay(Response):
             await send({"type": "http.response.start", "status": 200, "headers": headers})
             self._is_streaming = True
             while not tap.is_over:
-                if events := tap.passed(await transport.next_chunk(content)):
+                if events := tap.passed(await transfer.read()):
                     await send({"type": "http.response.body", "body": events, "more_body": True})
         await send({"type": "http.response.body"})
 

@@ -1,10 +1,12 @@
 """How the server reaches one of an organization's providers."""
 
+import os
 from collections.abc import Mapping
 
 from handrail.models.endpoint import Endpoint, key_header, usual_timeout
 from handrail.models.failures import Failure, Kind, refusal
 from handrail.models.providers import PROVIDERS
+from handrail.server.outgoing import NOT_PUBLIC, may_dial
 from handrail.server.services import Services
 
 ADMINS_FAULTS: Mapping[Kind, str] = {
@@ -35,16 +37,16 @@ def endpoint_of(
         provider=provider,
         url=base_url,
         key=key,
-        headers={**headers, "Content-Type": "application/json"},
+        headers=headers,
         proxy=None,
-        ca_file=None,
-        ca_folder=None,
+        ca_file=os.environ.get("SSL_CERT_FILE") or None,
+        ca_folder=os.environ.get("SSL_CERT_DIR") or None,
         timeout=usual_timeout(provider),
         retries=None,
         title=f"The provider {name}",
         advice=_ADVICE,
         refusal=_refusal,
-        session=services.outgoing,
+        objection_to=lambda address: None if may_dial(address, services.options) else NOT_PUBLIC,
     )
 
 
