@@ -106,8 +106,9 @@ async def _budget(db: AsyncSession, org_id: str) -> Budget:
 
 
 async def _report(db: AsyncSession, month: str, budget: float | None, **whose: str) -> UsageReport:
-    held = await db.scalar(select(func.sum(Hold.usd)).filter_by(month=month, **whose))
     sums = await _sums_by(db, Spending.model, month=month, **whose)
+    # In this order, a request that is settled meanwhile does not show twice.
+    held = await db.scalar(select(func.sum(Hold.usd)).filter_by(month=month, **whose))
     total = Amounts._make(map(sum, zip(Amounts(requests=0), *sums.values(), strict=True)))
     models = [ModelUsage(**_totals(sums[model]), model=model) for model in sorted(sums)]
     return UsageReport(
