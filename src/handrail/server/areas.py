@@ -10,6 +10,7 @@ _NAMES = [
     "gateway",
     "plans",
     "device",
+    "oidc",
     "abilities",  # before the turns that are taken over at the start
     "hosted",
     "link",

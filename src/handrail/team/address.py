@@ -18,7 +18,8 @@ def checked_address(typed: str) -> str:
     except ValueError:
         raise _not_an_address() from None
     scheme = parts.scheme or ("http" if _is_this_machine(host) else "https")
-    is_one_word = typed.isprintable() and " " not in typed and "\\" not in typed
+    # With an underscore it may be a key, pasted in the wrong place, and must not be looked up.
+    is_one_word = typed.isprintable() and not (set(typed) & set(" \\") or "_" in host)
     if scheme not in _USUAL_PORTS or not host or port == 0 or not is_one_word:
         raise _not_an_address()
     if "@" in parts.netloc or parts.path.strip("/") or parts.query or parts.fragment:

@@ -1,6 +1,6 @@
 """Hands out sessions and API keys. Only their digests are stored."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from fastapi import Response
 from sqlalchemy.ext.asyncio import AsyncSession
@@ -23,17 +23,32 @@ def csrf_token(session_token: str) -> str:
     return digest(f"csrf {session_token}")
 
 
-def start_session(db: AsyncSession, options: Options, response: Response, user_id: str) -> str:
+def start_session(
+    db: AsyncSession,
+    options: Options,
+    response: Response,
+    user_id: str,
+    proved_at: datetime | None = None,
+) -> str:
     """Signs this browser in, and returns its CSRF token."""
     token = new_token()
-    db.add(BrowserSession(user_id=user_id, digest=digest(token), expires_at=now() + SESSION_LIFE))
+    db.add(
+        BrowserSession(
+            user_id=user_id,
+            digest=digest(token),
+            authenticated_at=proved_at or now(),
+            expires_at=now() + SESSION_LIFE,
+        )
+    )
     set_cookie(options, response, token, SESSION_LIFE)
     return csrf_token(token)
 
 
-def set_cookie(options: Options, response: Response, token: str, life: timedelta) -> None:
+def set_cookie(
+    options: Options, response: Response, token: str, life: timedelta, suffix: str = ""
+) -> None:
     response.set_cookie(
-        cookie_name(options),
+        cookie_name(options) + suffix,
         token,
         max_age=int(life.total_seconds()),
         secure=options.is_https,

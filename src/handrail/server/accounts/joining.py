@@ -7,7 +7,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from handrail.server.access import Anyone, InBrowser
 from handrail.server.accounts.credentials import start_session
 from handrail.server.accounts.hashing import Hashing, NewPassword
-from handrail.server.accounts.people import add_user
+from handrail.server.accounts.people import add_user, require_ordinary
 from handrail.server.accounts.profile import OrganizationView
 from handrail.server.accounts.tables import (
     AuditEntry,
@@ -79,6 +79,10 @@ async def join(db: AsyncSession, invitation: Invitation, user: User) -> Organiza
     if user.email != invitation.email:
         message = f"This invitation is for {invitation.email}. Sign out, and open it again."
         raise Refusal(403, message, "other_account")
+    if invitation.org_id != user.realm:
+        require_ordinary(user, "join another organization")
+    if invitation.role == "owner":
+        require_ordinary(user, "be an owner")
     if not await db.scalar(delete(Invitation).filter_by(id=invitation.id).returning(Invitation.id)):
         raise spent_link()
     org_id, role = invitation.org_id, invitation.role

@@ -9,6 +9,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import joinedload
 
 from handrail.server.access import Actor, Admin, Member, role_of
+from handrail.server.accounts.people import require_ordinary
 from handrail.server.accounts.tables import Invitation, Membership, Organization, Role
 from handrail.server.audit import audit
 from handrail.server.bus import GONE
@@ -46,6 +47,8 @@ async def change_role(actor: Admin, user: Id, body: RoleChange, db: Db) -> Membe
     membership = await _within_reach(db, actor, user)
     if membership.role != body.role:
         require_right_to_grant(actor, body.role)
+        if body.role == "owner":
+            require_ordinary(membership.user, "be an owner")
         await _keep_an_owner(db, membership)
         membership.role = body.role
         if body.role != "owner":  # what they could no longer offer is withdrawn

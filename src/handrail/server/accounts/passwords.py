@@ -11,7 +11,7 @@ from handrail.server.access import Anyone, InBrowser
 from handrail.server.accounts.credentials import start_session
 from handrail.server.accounts.hashing import Hashing, NewPassword, Password
 from handrail.server.accounts.letters import limit_letters
-from handrail.server.accounts.people import user_by_email
+from handrail.server.accounts.people import require_ordinary, user_by_email
 from handrail.server.accounts.sessions import GUESSES, require_password
 from handrail.server.accounts.tables import ApiKey, BrowserSession, OneTimeToken, User
 from handrail.server.accounts.tokens import LinkToken, check_token, issue_token, redeem_token
@@ -50,6 +50,7 @@ async def change_password(
     if body.current is not None:
         await require_password(services, db, caller, body.current)
     user = await db.get_one(User, caller.user_id)
+    require_ordinary(user, "have a password")
     if body.current is None:
         if user.password_hash is not None:
             raise Refusal(403, "Give your current password too.", "wrong_password")
@@ -84,8 +85,7 @@ async def reset_password(
     subject = await redeem_token(db, "reset", body.token)
     user = await db.get_one(User, subject.removesuffix(_MAILED))
     user.email_verified |= subject.endswith(_MAILED)
-    await _replace(db, user, hashed, keep_session=None)
-    await db.execute(delete(ApiKey).filter_by(user_id=user.id))
+    await lock_others_out(db, user, hashed)
     start_session(db, services.options, response, user.id)
     await audit_account(db, user, "password.reset")
 
@@ -112,7 +112,15 @@ async def _mail_reset_link(services: Services, email: str) -> None:
     )
 
 
-async def _replace(db: AsyncSession, user: User, hashed: str, keep_session: str | None) -> None:
+async def lock_others_out(db: AsyncSession, user: User, hashed: str | None) -> None:
+    """Replaces the password, and ends every session and key."""
+    await _replace(db, user, hashed, keep_session=None)
+    await db.execute(delete(ApiKey).filter_by(user_id=user.id))
+
+
+async def _replace(
+    db: AsyncSession, user: User, hashed: str | None, keep_session: str | None
+) -> None:
     user.password_hash = hashed
     await db.flush()
     others = BrowserSession.id != keep_session

@@ -8,7 +8,17 @@ from handrail.server.errors import Refusal
 
 
 async def user_by_email(db: AsyncSession, email: str) -> User | None:
-    return await db.scalar(select(User).filter_by(email=email))
+    return await db.scalar(select(User).filter_by(email=email, realm=""))
+
+
+def require_ordinary(user: User, deed: str) -> None:
+    """An organization's admins can sign in as any account that its provider vouches for."""
+    if user.realm:
+        message = (
+            f"An account from an organization's single sign-on cannot {deed}. "
+            "That takes an account with a password, or from Google."
+        )
+        raise Refusal(403, message, "confined_account")
 
 
 async def has_users(db: AsyncSession) -> bool:
@@ -24,6 +34,7 @@ async def add_user(db: AsyncSession, user: User) -> User:
 
 
 async def found_organization(db: AsyncSession, owner: User, name: str) -> Organization:
+    require_ordinary(owner, "create an organization")
     made = Organization(name=name)
     db.add(made)
     await db.flush()

@@ -210,6 +210,43 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_model_providers_org_id"), "model_providers", ["org_id"], unique=False)
     op.create_table(
+        "oidc_identities",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("user_id", sa.String(), nullable=False),
+        sa.Column("provider", sa.String(), nullable=False),
+        sa.Column("issuer", sa.String(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_oidc_identities_user_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_oidc_identities")),
+        sa.UniqueConstraint(
+            "provider", "issuer", "subject", name=op.f("uq_oidc_identities_provider_issuer_subject")
+        ),
+    )
+    op.create_index(
+        op.f("ix_oidc_identities_user_id"), "oidc_identities", ["user_id"], unique=False
+    )
+    op.create_table(
+        "oidc_providers",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("issuer", sa.String(), nullable=False),
+        sa.Column("client_id", sa.String(), nullable=False),
+        sa.Column("sealed_secret", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["org_id"],
+            ["organizations.id"],
+            name=op.f("fk_oidc_providers_org_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_oidc_providers")),
+        sa.UniqueConstraint("org_id", name=op.f("uq_oidc_providers_org_id")),
+    )
+    op.create_index(op.f("ix_oidc_providers_org_id"), "oidc_providers", ["org_id"], unique=False)
+    op.create_table(
         "plans",
         sa.Column("org_id", sa.String(), nullable=False),
         sa.Column("trial_ends_at", sa.DateTime(timezone=True), nullable=False),

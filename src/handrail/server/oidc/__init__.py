@@ -1,0 +1,1 @@
+"""Signing in with OpenID Connect: through Google, or an organization's own provider."""
