@@ -61,8 +61,9 @@ def test_long_output_is_cut_and_can_be_paged(agent):
         ),
         ("for n in {1..9}; do head -c 4M /dev/zero >/tmp/$n; done", "No space left"),
         ("sh -c 'for n in $(seq 300); do sleep 999 & done'", "Cannot fork"),
+        ("ipcmk --shmem 1M", "not permitted"),
     ],
-    ids=["memory", "memory in all", "a file", "files in all", "deleted", "tmp", "processes"],
+    ids=["memory", "memory in all", "a file", "files in all", "deleted", "tmp", "processes", "shm"],
 )
 def test_what_a_command_takes_is_bounded(agent, command, told):
     assert told in agent.run(command)
@@ -87,6 +88,14 @@ def begin_stubborn(agent, **more):
     turn, team = chat.send("Go."), agent.org.team
     pids = wait_until(lambda: len(found := commands_of(team, "sleep")) == 2 and found)
     return chat, turn, pids
+
+
+def test_a_command_ends_if_it_can_no_longer_be_watched(agent):
+    chat, turn, pids = begin_stubborn(agent)
+    agent.folders[0].rmdir()
+    chat.result(turn)
+    assert "could not be measured" in agent.model.results[0]
+    wait_until(lambda: not alive(pids))
 
 
 def test_commands_end_with_the_reply_and_with_stop(agent, equipped):

@@ -5,7 +5,7 @@ import os
 import socket
 import struct
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from handrail.protocol.errors import HandrailError
@@ -15,10 +15,12 @@ assert sys.platform == "linux"
 _X86_64 = {
     "socket": 41, "socketpair": 53, "sendto": 44, "sendmsg": 46, "sendmmsg": 307, "mount": 165,
     "umount2": 166, "pivot_root": 155, "add_key": 248, "request_key": 249, "keyctl": 250,
+    "shmget": 29, "semget": 64, "msgget": 68,
 }  # fmt: skip
 _GENERIC = {
     "socket": 198, "socketpair": 199, "sendto": 206, "sendmsg": 211, "sendmmsg": 269, "mount": 40,
     "umount2": 39, "pivot_root": 41, "add_key": 217, "request_key": 218, "keyctl": 219,
+    "shmget": 194, "semget": 190, "msgget": 186,
 }  # fmt: skip
 _EVERYWHERE = {
     "io_uring_setup": 425, "open_tree": 428, "move_mount": 429, "fsopen": 430, "fsmount": 432,
@@ -48,7 +50,7 @@ _Condition = tuple[int, int, int]  # an argument's place, a mask and the value t
 _Rule = tuple[str, list[_Condition], int]
 
 
-def build_filter(internet: Internet, unix_sockets: bool) -> bytes:
+def build_filter(internet: Internet, unix_sockets: bool, also_refused: Sequence[str] = ()) -> bytes:
     """Classic BPF. The arguments say which sockets can be made, as something else confines them."""
     machine = os.uname().machine
     if machine not in _MACHINES or sys.maxsize < 2**32:
@@ -62,7 +64,8 @@ def build_filter(internet: Internet, unix_sockets: bool) -> bytes:
         (_IF_AT_LEAST, 0, 1, _X32_CALLS),
         (_RETURN, 0, 0, _REFUSE),
     ]
-    for call, conditions, action in _rules(internet, unix_sockets):
+    refused: list[_Rule] = [(call, [], _REFUSE) for call in also_refused]
+    for call, conditions, action in (*refused, *_rules(internet, unix_sockets)):
         steps = [(_RETURN, 0, 0, action)]
         for place, mask, value in conditions:
             load = (_LOAD, 0, 0, _ARGUMENTS_AT + 8 * place)

@@ -18,6 +18,7 @@ _PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Never all of /etc: that is where an operator keeps the server's settings.
 _SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts", "/etc/mime.types")
+_UNCOUNTED = ("shmget", "semget", "msgget")  # they hold memory that belongs to no process
 _ISOLATION = (
     *("--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"),
     *("--unshare-cgroup-try", "--disable-userns", "--hostname", "workspace"),
@@ -48,7 +49,7 @@ class Jail:
             from handrail.host.sandbox.seccomp import build_filter
 
             self._program: str = find_bubblewrap(os.environ)
-            self._filter: bytes = build_filter("all", unix_sockets=True)
+            self._filter: bytes = build_filter("all", unix_sockets=True, also_refused=_UNCOUNTED)
             self.is_root: bool = os.geteuid() == 0
         else:
             raise HandrailError("it needs Linux.")

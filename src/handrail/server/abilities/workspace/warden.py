@@ -25,7 +25,10 @@ async def watch(job: Job, folder: str, bounds: Bounds, at_start: Usage) -> None:
         if began > deadline:
             reason = f"it ran for over {bounds.seconds:g} s"
         else:
-            reason = await asyncio.to_thread(_excess, job, folder, bounds, at_start)
+            try:
+                reason = await asyncio.to_thread(_excess, job, folder, bounds, at_start)
+            except OSError as error:  # what cannot be watched may not go on
+                reason = f"the workspace could not be measured ({error.strerror})"
         if job.ended.is_set():
             return
         if reason:
