@@ -81,7 +81,9 @@ def chosen_paths(request: ContextRequest | StartTask) -> list[str]:
 
 
 def candidates(folder: str) -> Iterator[str]:
-    return filter(os.path.lexists, (f"{folder}{os.sep}{name}" for name in INSTRUCTION_FILES))
+    """Each step looks, and `lexists` takes three times as long to find nothing."""
+    paths = (f"{folder}{os.sep}{name}" for name in INSTRUCTION_FILES)
+    return (path for path in paths if os.access(path, os.F_OK, follow_symlinks=os.name == "nt"))
 
 
 def folders_down_to(place: Place, scope: Scope) -> Iterator[str]:
