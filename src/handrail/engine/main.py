@@ -1,18 +1,16 @@
-"""Starts the engine of one workspace. `rpc.launch` reads the first line of its output."""
+"""Starts the engine of one workspace. `rpc.launch` writes its build and reads its first line."""
 
 import gc
 import os
 import sys
 
 from handrail.protocol.errors import HandrailError
-from handrail.rpc import places
 from handrail.rpc.launch import BUSY, READY
 
 
 def main() -> None:
     gc.disable()  # nothing that start-up creates is garbage
     root, state, config_file = sys.argv[1:]
-    build = places.current_build()  # before the imports, which an upgrade could overtake
     from handrail.engine.lock import try_lock
 
     try:
@@ -24,7 +22,7 @@ def main() -> None:
         from handrail.engine.server import serve
         from handrail.engine.workspace import Workspace
 
-        workspace = Workspace(root, state, config_file)
+        workspace, build = Workspace(root, state, config_file), sys.stdin.read()
         asyncio.new_event_loop().run_until_complete(serve(workspace, build, lock, _become_ready))
     except HandrailError as error:
         _tell_launcher(f"{error}\n".encode())

@@ -2,7 +2,6 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Callable, MutableMapping
 from contextlib import suppress
 from typing import Any
@@ -22,6 +21,8 @@ def load_settings(path: str) -> Settings:
         raise UsageError(f"Cannot read {path}: {error.strerror}.") from None
     if raw is None:
         return Settings()
+    import tomllib
+
     text = displayable(decode(raw).text)  # a stray byte in a comment does no harm
     try:
         table = tomllib.loads(text)

@@ -16,6 +16,7 @@ _SECRET_WORDS = ("_KEY", "APIKEY", "TOKEN", "SECRET", "PASSWORD")
 def launch_engine(root: str, env: Mapping[str, str]) -> bool:
     """True once the new engine listens; False if another one holds the workspace."""
     import subprocess
+    from contextlib import suppress
 
     if root.encode(errors="replace").decode() != root:
         raise UsageError(f"The path {root!a} is not UTF-8. Rename the folder to work in it.")
@@ -39,7 +40,7 @@ def launch_engine(root: str, env: Mapping[str, str]) -> bool:
                 [sys.executable, "-P", "-c", _START, root, state, places.config_file(env)],
                 cwd=state,
                 env=kept,
-                stdin=subprocess.DEVNULL,
+                stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=log,
                 start_new_session=True,
@@ -50,7 +51,10 @@ def launch_engine(root: str, env: Mapping[str, str]) -> bool:
             f"Cannot start the engine: {error}. Make that folder writable, "
             "or set HANDRAIL_HOME to one that is."
         ) from None
-    assert engine.stdout
+    assert engine.stdin and engine.stdout
+    # Found while the engine's Python starts, and so before imports that an upgrade could overtake.
+    with suppress(OSError), engine.stdin:
+        engine.stdin.write(places.current_build().encode())
     with engine.stdout:
         said = engine.stdout.readline()
     if said == READY:

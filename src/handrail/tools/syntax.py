@@ -4,7 +4,6 @@ import ast
 import json
 import re
 import sys
-import tomllib
 import warnings
 
 from handrail.host.grammars import GRAMMAR_OF, language, suffix_of
@@ -40,6 +39,8 @@ def _strict_error(suffix: str, text: str) -> str | None:
         elif suffix in (".json", ".ipynb"):
             json.loads(text)
         elif suffix == ".toml":
+            import tomllib
+
             tomllib.loads(text)
     except SyntaxError as error:
         version = f"{sys.version_info.major}.{sys.version_info.minor}"
