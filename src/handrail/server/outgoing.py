@@ -44,6 +44,14 @@ def guarded_session(options: Options) -> aiohttp.ClientSession:
     )
 
 
+async def read_up_to(response: aiohttp.ClientResponse, limit: int) -> bytes:
+    """Stops reading once it has more than `limit` bytes."""
+    body = bytearray()
+    while len(body) <= limit and (chunk := await response.content.readany()):
+        body += chunk
+    return bytes(body)
+
+
 def why_unreachable(error: Exception) -> str:
     """To follow "X cannot be reached: ". It never quotes what the other side sent."""
     match error:

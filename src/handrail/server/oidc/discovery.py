@@ -6,10 +6,9 @@ import aiohttp
 import msgspec
 from yarl import URL
 
-from handrail.models.transport import read_up_to
 from handrail.server.oidc.failures import SignInError
 from handrail.server.options import is_loopback
-from handrail.server.outgoing import why_unreachable
+from handrail.server.outgoing import read_up_to, why_unreachable
 from handrail.server.services import Services
 
 T = TypeVar("T")
