@@ -7,14 +7,15 @@ import msgspec
 from fastapi import APIRouter, Query
 from pydantic import AfterValidator, Field
 from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
 
 from handrail.server.access import Actor, Member
 from handrail.server.hosted.batches import LOOK
 from handrail.server.hosted.control import new_chat, start_turn, stop_turn
 from handrail.server.hosted.finding import agent_of, chat_of
 from handrail.server.hosted.following import SNAPSHOT_ITEMS, read_page
-from handrail.server.hosted.tables import Chat, ChatStatus
-from handrail.server.hosted.turn import Order
+from handrail.server.hosted.tables import Chat, ChatStatus, TurnRecord
+from handrail.server.hosted.turn import Order, Origin
 from handrail.server.services import Db, Services, Shared
 from handrail.server.shapes import Body, Id, Name, Page, Paging, Text, View
 
@@ -48,6 +49,7 @@ class ChatView(View):
     title: str
     status: ChatStatus
     updated: datetime
+    origin: Origin = "portal"  # of its first message
 
 
 class ChatItems(View):
@@ -71,6 +73,14 @@ def _view(chat: Chat) -> ChatView:
     )
 
 
+async def _note_origins(db: AsyncSession, *views: ChatView) -> None:
+    turns = select(TurnRecord.chat_id, TurnRecord.origin).order_by(TurnRecord.created_at.desc())
+    found = await db.execute(turns.where(TurnRecord.chat_id.in_([view.id for view in views])))
+    origins: dict[str, Any] = dict(found.all())  # of each chat's turns, the first is read last
+    for view in views:
+        view.origin = origins.get(view.id, view.origin)
+
+
 @router.get("")
 async def list_chats(
     actor: Member, db: Db, paging: Paging, agent: Id | None = None
@@ -78,7 +88,9 @@ async def list_chats(
     query = select(Chat).filter_by(org_id=actor.org_id, user_id=actor.user_id)
     if agent:
         query = query.filter_by(agent_id=agent)
-    return await paging.of(db, query.order_by(Chat.updated.desc(), Chat.id), _view)
+    page = await paging.of(db, query.order_by(Chat.updated.desc(), Chat.id), _view)
+    await _note_origins(db, *page.items)
+    return page
 
 
 @router.post("", status_code=201)
@@ -90,14 +102,16 @@ async def create_chat(actor: Member, body: NewChat, services: Shared) -> ChatVie
 
 @router.get("/{chat}")
 async def read_chat(actor: Member, chat: Id, db: Db) -> ChatView:
-    return _view(await chat_of(db, actor.org_id, actor.user_id, chat))
+    view = _view(await chat_of(db, actor.org_id, actor.user_id, chat))
+    await _note_origins(db, view)
+    return view
 
 
 @router.patch("/{chat}")
 async def rename_chat(actor: Member, chat: Id, body: ChatChange, db: Db) -> ChatView:
     row = await chat_of(db, actor.org_id, actor.user_id, chat)
     row.title = body.title
-    return _view(row)
+    return await read_chat(actor, chat, db)
 
 
 @router.delete("/{chat}", status_code=204)
