@@ -1,4 +1,4 @@
-"""Prints the team server's OpenAPI document as TypeScript. Run it through scripts/generate-types."""
+"""Prints the OpenAPI document as TypeScript. Run it through scripts/generate-types."""
 
 import json
 import re

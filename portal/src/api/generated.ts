@@ -16,6 +16,10 @@ export interface Routes {
   "DELETE /api/me/keys/{key}": { params: { key: string }; body: undefined; answer: undefined };
   "PUT /api/me/password": { params: object; body: PasswordChange; answer: undefined };
   "POST /api/me/verification": { params: object; body: undefined; answer: undefined };
+  "GET /api/oidc/errors": { params: object; body: undefined; answer: Record<string, string> };
+  "GET /api/oidc/offer": { params: { org?: string | null }; body: undefined; answer: OidcOffer };
+  "POST /api/oidc/start": { params: object; body: OidcStart; answer: OidcPage };
+  "GET /api/oidc/{provider}/callback": { params: { provider: string; state?: string; code?: string }; body: undefined; answer: undefined };
   "POST /api/orgs": { params: object; body: Renaming; answer: OrganizationView };
   "GET /api/orgs/{org}": { params: { org: string }; body: undefined; answer: OrganizationView };
   "PATCH /api/orgs/{org}": { params: { org: string }; body: Renaming; answer: OrganizationView };
@@ -76,6 +80,9 @@ export interface Routes {
   "PATCH /api/orgs/{org}/members/{user}": { params: { user: string; org: string }; body: RoleChange; answer: MemberView };
   "DELETE /api/orgs/{org}/membership": { params: { org: string }; body: undefined; answer: undefined };
   "GET /api/orgs/{org}/models": { params: { org: string; offset?: number; limit?: number }; body: undefined; answer: PageModelView };
+  "DELETE /api/orgs/{org}/oidc": { params: { org: string }; body: undefined; answer: undefined };
+  "GET /api/orgs/{org}/oidc": { params: { org: string }; body: undefined; answer: OidcView };
+  "PUT /api/orgs/{org}/oidc": { params: { org: string }; body: OidcSettings; answer: OidcView };
   "GET /api/orgs/{org}/plan": { params: { org: string }; body: undefined; answer: PlanView };
   "POST /api/orgs/{org}/plan/billing": { params: { org: string }; body: undefined; answer: StripePage };
   "POST /api/orgs/{org}/plan/cancel": { params: { org: string }; body: undefined; answer: PlanView };
@@ -171,6 +178,7 @@ export interface ChatView {
   title: string;
   status: "new" | "running" | "done" | "failed" | "paused" | "cancelled";
   updated: string;
+  origin: "portal" | "editor" | "routine";
 }
 
 export interface CheckoutRequest {
@@ -505,6 +513,36 @@ export interface NewMessage {
 export interface OAuthFailure {
   error: string;
   error_description: string;
+}
+
+export interface OidcOffer {
+  google: boolean;
+  organization: boolean;
+  own: string | null;
+}
+
+export interface OidcPage {
+  url: string;
+}
+
+export interface OidcSettings {
+  issuer: string;
+  client_id: string;
+  client_secret: string;
+}
+
+export interface OidcStart {
+  provider: string;
+  next?: string;
+  invitation?: string | null;
+  again?: boolean;
+}
+
+export interface OidcView {
+  issuer: string | null;
+  client_id: string | null;
+  redirect_uri: string;
+  sign_in_url: string;
 }
 
 export interface OrganizationView {
