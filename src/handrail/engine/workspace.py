@@ -11,6 +11,7 @@ import msgspec
 from handrail.agent.feed import Feeds
 from handrail.agent.journal import Journal
 from handrail.agent.route import Measure
+from handrail.bridge import registry_folder
 from handrail.engine import moves
 from handrail.engine.consents import bind_to_folder
 from handrail.gate.closing import close_crashed_task
@@ -38,9 +39,8 @@ class Workspace:
     def __init__(self, root: str, state_folder: str, config_file: str) -> None:
         self.root, self.state_folder, self.config_file = root, state_folder, config_file
         self.data_folder = os.path.dirname(os.path.dirname(state_folder))
-        self.own_folders = tuple(
-            map(os.path.realpath, (self.data_folder, os.path.dirname(config_file)))
-        )
+        own = (self.data_folder, os.path.dirname(config_file), registry_folder(os.environ))
+        self.own_folders = tuple(map(os.path.realpath, own))
         self.store = Store(state_folder)
         self.ledger = Ledger(self.data_folder, os.path.basename(state_folder))
         self.credentials = Credentials(self.data_folder)
