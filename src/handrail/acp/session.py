@@ -17,8 +17,11 @@ from handrail.api.events import Follower
 from handrail.api.history import read_chat
 from handrail.protocol.items import ResultItem
 from handrail.protocol.messages import ModelInfo, ModelListing
+from handrail.protocol.methods.account import Standing
+from handrail.protocol.methods.base import Params
 from handrail.protocol.methods.models import ChosenModel, ModelChoice
 from handrail.protocol.methods.oversight import ListTasks, TaskListing
+from handrail.protocol.methods.tasks import HOSTED
 
 LISTING_SECONDS = 1.0  # providers that take longer to list their models are added afterwards
 
@@ -34,8 +37,12 @@ class Session:
         self.workspace = Workspace(*folders, name=name, guard=guard)
         try:
             options = defaults.copy() if is_new else defaults | self._latest_terms()
-            choice = ModelChoice(model=options.get("model"), base_url=options.get("base_url"))
-            options["model"] = self.workspace.call("model/choose", choice, ChosenModel).model
+            hosted = self._hosted_agent(options)
+            model = None if hosted else options.get("model")
+            choice = ModelChoice(model=model, base_url=options.get("base_url"))
+            options["model"] = (
+                hosted or self.workspace.call("model/choose", choice, ChosenModel).model
+            )
         except BaseException:
             self.workspace.close()
             raise
@@ -76,6 +83,15 @@ class Session:
             screen.notice(f"A task is at work in this chat, controlled by {controller}.")
         elif results and results[-1].status == "paused":
             screen.notice(how_to_go_on(results[-1]))
+
+    def _hosted_agent(self, options: Options) -> str | None:
+        """It shows as the session's model."""
+        if model := options.get("model"):
+            return model if model.startswith(HOSTED) else None
+        if options.get("base_url") or options.get("profile"):
+            return None
+        agent = self.workspace.call("account/standing", Params(), Standing).selection.agent
+        return HOSTED + agent.name if agent else None
 
     def _latest_terms(self) -> Options:
         """A chat keeps its model. It keeps no access that asks less than the default."""

@@ -20,6 +20,7 @@ from handrail.protocol.methods.base import Empty
 from handrail.protocol.methods.chats import OpenChat, Snapshot
 from handrail.protocol.methods.context import Attachment
 from handrail.protocol.methods.tasks import (
+    HOSTED,
     AnswerApproval,
     AnswerQuestion,
     ControlTask,
@@ -179,6 +180,10 @@ class Task:
     def _with_terms(self, request: StartTask) -> StartTask:
         terms = {k: v for k, v in self._options.items() if k in Terms.__annotations__}
         request = replace(request, **terms)
+        if (model := request.model or "").startswith(HOSTED):
+            request.agent = model.removeprefix(HOSTED)
+        elif model or request.base_url or request.profile or request.key:
+            request.agent = ""  # the local one, whichever is selected
         request.can_approve = any(v for k, v in self._options.items() if k not in terms)
         if request.access == "full":  # the program wrote it out: that is the confirmation
             request.confirmed_root = self._link.root
