@@ -3,16 +3,16 @@
 import hmac
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Annotated, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args
 
 from fastapi import Depends
-from sqlalchemy import select
+from sqlalchemy import Executable, bindparam, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 from starlette.requests import HTTPConnection
 
 from handrail.server.accounts.credentials import cookie_name, csrf_token
 from handrail.server.accounts.tables import ApiKey, BrowserSession, Membership, Role, User
-from handrail.server.database import Record, now
+from handrail.server.database import Database, Record, now
 from handrail.server.errors import Refusal, not_found
 from handrail.server.options import PREFIX
 from handrail.server.services import Services, Shared
@@ -60,6 +60,19 @@ class Actor(Caller):
             raise Refusal(403, f"This needs the role {role}. Ask an {role} of the organization.")
 
 
+def _holder_of(table: type[ApiKey] | type[BrowserSession], *more: Any) -> Executable:
+    """The user and their role in one query, which is built once: every request needs it."""
+    in_org = (Membership.user_id == User.id) & (Membership.org_id == bindparam("org"))
+    query = select(table.id, table.user_id, User.email, User.name, Membership.role, *more)
+    query = query.join_from(table, User).outerjoin(Membership, in_org)
+    return query.where(table.digest == bindparam("digest"))
+
+
+_BY_KEY = _holder_of(ApiKey, ApiKey.used_at)
+_BY_SESSION = _holder_of(BrowserSession, BrowserSession.authenticated_at, BrowserSession.expires_at)
+_Identity = tuple[Caller | None, Role | None]
+
+
 async def owned(db: AsyncSession, table: type[R], id: str, actor: Actor, what: str) -> R:
     """The row with this id, if its `org_id` is the actor's."""
     row = await db.scalar(select(table).filter_by(id=id, org_id=actor.org_id))
@@ -83,44 +96,32 @@ async def is_current(db: AsyncSession, actor: Actor) -> bool:
 
 
 async def identify(connection: HTTPConnection, services: Services) -> Caller | None:
-    async with services.db.session() as db:
-        return await _identify(connection, services, db)
+    return (await _identify(connection, services, org=""))[0]
 
 
-async def _identify(
-    connection: HTTPConnection, services: Services, db: AsyncSession
-) -> Caller | None:
+async def _identify(connection: HTTPConnection, services: Services, org: str) -> _Identity:
     scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
     if scheme.lower() == "bearer":
-        return await _by_key(db, secret.strip())
+        return await _by_key(services.db, secret.strip(), org)
     token = connection.cookies.get(cookie_name(services.options))
-    if not token or not (caller := await _by_session(db, token)):
-        return None
+    found = token and await services.db.shortcuts.first(_BY_SESSION, digest=digest(token), org=org)
+    if not token or not found or found.expires_at <= now():
+        return None, None
     sent = connection.headers.get("x-csrf-token", "")
     is_safe = connection.scope.get("method", "GET") in SAFE_METHODS
     if not is_safe and not hmac.compare_digest(sent.encode(), csrf_token(token).encode()):
         raise Refusal(403, "The X-CSRF-Token header is missing or old. Reload the page.", "csrf")
-    return caller
+    caller = Caller(found.user_id, found.email, found.name, None, found.id, found.authenticated_at)
+    return caller, found.role
 
 
-async def _by_key(db: AsyncSession, secret: str) -> Caller | None:
-    query = select(ApiKey, User).join(User).where(ApiKey.digest == digest(secret))
-    if not (found := (await db.execute(query)).first()):
-        return None
-    key, user = found
-    if key.used_at is None or now() - key.used_at > _USE_NOTED_EVERY:
-        key.used_at = now()
-        await db.commit()
-    return Caller(user.id, user.email, user.name, key_id=key.id)
-
-
-async def _by_session(db: AsyncSession, token: str) -> Caller | None:
-    query = select(BrowserSession, User).join(User)
-    query = query.where(BrowserSession.digest == digest(token), BrowserSession.expires_at > now())
-    if not (found := (await db.execute(query)).first()):
-        return None
-    session, user = found
-    return Caller(user.id, user.email, user.name, None, session.id, session.authenticated_at)
+async def _by_key(database: Database, secret: str, org: str) -> _Identity:
+    if not (found := await database.shortcuts.first(_BY_KEY, digest=digest(secret), org=org)):
+        return None, None
+    if found.used_at is None or now() - found.used_at > _USE_NOTED_EVERY:
+        async with database.transaction() as db:
+            await db.execute(update(ApiKey).filter_by(id=found.id).values(used_at=now()))
+    return Caller(found.user_id, found.email, found.name, key_id=found.id), found.role
 
 
 def _known(caller: Caller | None) -> Caller:
@@ -157,9 +158,8 @@ class _InOrganization:
     is_recent: bool = False
 
     async def __call__(self, org: Id, connection: HTTPConnection, services: Shared) -> Actor:
-        async with services.db.session() as db:
-            caller = _known(await _identify(connection, services, db))
-            role = await role_of(db, org, caller.user_id)
+        found, role = await _identify(connection, services, org)
+        caller = _known(found)
         if role is None:
             raise not_found("organization")
         actor = Actor(**vars(caller), org_id=org, role=role)

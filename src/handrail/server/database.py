@@ -23,6 +23,7 @@ from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 from handrail.protocol.errors import UsageError
 from handrail.server.options import Options
+from handrail.server.shortcuts import PostgresShortcuts, Shortcuts, SqliteShortcuts
 
 _DRIVERS = {"sqlite": "sqlite+aiosqlite", "postgresql": "postgresql+asyncpg"}
 
@@ -90,6 +91,11 @@ class Database:
         )
         if not self.is_postgres:
             event.listen(self.engine.sync_engine, "connect", _prepare_sqlite)
+        self.shortcuts: Shortcuts = (
+            PostgresShortcuts(self.engine, self.dsn)
+            if self.is_postgres
+            else SqliteShortcuts(self.url)
+        )
         self._sessions = async_sessionmaker(self.engine, expire_on_commit=False)
 
     def session(self) -> AsyncSession:

@@ -47,6 +47,7 @@ async def open_services(options: Options) -> AsyncIterator[Services]:
     async with AsyncExitStack() as stack:
         database, bus, mail = Database(options), Bus(), Mail(options)
         stack.push_async_callback(database.engine.dispose)
+        stack.push_async_callback(database.shortcuts.close)
         vault = await schema.prepare(database, options)
         await stack.enter_async_context(bus.joined(database))
         outgoing = await stack.enter_async_context(guarded_session(options))

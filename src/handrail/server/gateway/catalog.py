@@ -4,16 +4,19 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from sqlalchemy import and_, bindparam, func, select
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncSession
+from sqlalchemy.ext.asyncio import AsyncSession
 
 from handrail.models.endpoint import Endpoint
 from handrail.models.meter import Meter
 from handrail.models.profile import Profile
 from handrail.models.providers import TEAM
+from handrail.server.database import Database
 from handrail.server.errors import Refusal
 from handrail.server.gateway.facts import meter_of, profile_of
 from handrail.server.gateway.tables import Budget, EnabledModel, MemberBudget, ModelProvider
 from handrail.server.gateway.upstream import endpoint_of
+from handrail.server.plans.standing import DATES, is_running
+from handrail.server.plans.tables import Plan
 from handrail.server.services import Services
 
 _OWN_BUDGET = and_(
@@ -27,11 +30,13 @@ _QUERY = (
         EnabledModel.reported,
         EnabledModel.chosen,
         Budget.organization_usd,
-        func.coalesce(MemberBudget.usd, Budget.member_usd),
+        func.coalesce(MemberBudget.usd, Budget.member_usd).label("member_usd"),
+        *DATES,
     )
     .join_from(ModelProvider, EnabledModel)
     .outerjoin(Budget, Budget.org_id == ModelProvider.org_id)
     .outerjoin(MemberBudget, _OWN_BUDGET)
+    .outerjoin(Plan, Plan.org_id == ModelProvider.org_id)
     .where(
         ModelProvider.org_id == bindparam("org"),
         ModelProvider.name == bindparam("provider"),
@@ -57,13 +62,14 @@ class TeamModel:
     profile: Profile
     meter: Meter
     payer: Payer
+    has_plan: bool  # known to be running
 
     def endpoint(self, services: Services) -> Endpoint:
         return endpoint_of(services, self.provider, self.kind, self.base_url, self.sealed_key)
 
 
 async def find_model(
-    db: AsyncSession | AsyncConnection, org_id: str, model: str, user_id: str = ""
+    db: AsyncSession | Database, org_id: str, model: str, user_id: str = ""
 ) -> TeamModel | None:
     """`model` is like team:PROVIDER/NAME."""
     prefix, _, rest = model.partition(":")
@@ -71,13 +77,17 @@ async def find_model(
     if prefix != TEAM.name or not rest.isprintable():
         return None
     wanted = {"org": org_id, "user": user_id, "provider": provider, "model": name}
-    if not (row := (await db.execute(_QUERY, wanted)).first()):
+    if isinstance(db, Database):
+        row = await db.shortcuts.first(_QUERY, **wanted)
+    else:
+        row = (await db.execute(_QUERY, wanted)).first()
+    if not row:
         return None
-    kind, base_url, sealed_key, reported, chosen, organization_usd, member_usd = row
-    profile = profile_of(provider, name, reported, chosen)
-    payer = Payer(org_id, user_id, organization_usd, member_usd)
-    meter = meter_of(profile, kind, base_url)
-    return TeamModel(provider, kind, base_url, sealed_key, profile, meter, payer)
+    profile = profile_of(provider, name, row.reported, row.chosen)
+    payer = Payer(org_id, user_id, row.organization_usd, row.member_usd)
+    meter = meter_of(profile, row.kind, row.base_url)
+    place = (provider, row.kind, row.base_url, row.sealed_key)
+    return TeamModel(*place, profile, meter, payer, is_running(row))
 
 
 def not_enabled(model: str) -> Refusal:

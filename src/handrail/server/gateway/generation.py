@@ -37,11 +37,11 @@ async def generate(
     document = await request.body()
     body = read_body(f"/{path}", document)
     wanted = model_id(provider, body.model)
-    async with services.db.transaction() as db:
-        await require_plan(services, db, actor.org_id)
-        model = await find_model(db, actor.org_id, wanted, actor.user_id)
-    if not model:
+    if not (model := await find_model(services.db, actor.org_id, wanted, actor.user_id)):
         raise not_enabled(wanted)
+    if services.options.plans and not model.has_plan:
+        async with services.db.transaction() as db:
+            await require_plan(services, db, actor.org_id)
     relay = Relay(services, model, body, len(document))
     # The provider gets the codec's path and the server's headers, and nothing of the client's.
     if unquote(relay.codec.path.partition("?")[0]) != f"/{path}":

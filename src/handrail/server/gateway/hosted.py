@@ -1,6 +1,5 @@
 """An organization's model for an agent that runs on the server. It meters itself."""
 
-import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, cast
@@ -12,15 +11,14 @@ from handrail.protocol.errors import UsageError
 from handrail.protocol.messages import Effort, Message, ModelInfo, ToolSpec
 from handrail.server.errors import Refusal
 from handrail.server.gateway.catalog import TeamModel, find_model, not_enabled
-from handrail.server.gateway.ledger import Ledger, Reservation
+from handrail.server.gateway.holds import Reservation
+from handrail.server.gateway.ledger import Ledger
 from handrail.server.services import Services
 
 
 async def open_model(services: Services, org_id: str, user_id: str, model: str) -> Model:
     """`user_id` pays."""
-    async with services.db.session() as db:
-        found = await find_model(db, org_id, model, user_id)
-    if not found:
+    if not (found := await find_model(services.db, org_id, model, user_id)):
         raise UsageError(str(not_enabled(model)))
     inner = HttpModel(found.endpoint(services), found.profile, found.meter)
     return _MeteredModel(inner, _Account(services, found))
@@ -39,8 +37,7 @@ class _Account:
     async def reserve(self, quote: Quote) -> Reservation:
         """A budget that is lowered, or a model that is turned off, holds from the next request."""
         payer = self.model.payer
-        async with self.services.db.session() as db:
-            current = await find_model(db, payer.org_id, quote.model, payer.user_id)
+        current = await find_model(self.services.db, payer.org_id, quote.model, payer.user_id)
         try:
             if not current:
                 raise not_enabled(quote.model)
@@ -82,12 +79,8 @@ class _MeteredConversation:
     async def reply(
         self, listener: Listener, room: int | None = None, outlasts_outages: bool = True
     ) -> Reply:
-        metering = _Metering(listener, self.account)
-        try:
-            return await self.inner.reply(cast(Listener, metering), room, outlasts_outages)
-        finally:
-            if metering.settling:
-                await asyncio.wait(metering.settling)
+        metering = cast(Listener, _Metering(listener, self.account))
+        return await self.inner.reply(metering, room, outlasts_outages)
 
 
 class _Metering:
@@ -95,7 +88,6 @@ class _Metering:
 
     def __init__(self, listener: Listener, account: _Account) -> None:
         self._listener, self._account = listener, account
-        self.settling: list[asyncio.Task[None]] = []
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._listener, name)
@@ -109,7 +101,7 @@ class _Metering:
             raise
 
         def settle(charge: Charge) -> None:
-            self.settling.append(self._account.services.the(Ledger).settle(reservation, charge))
+            self._account.services.the(Ledger).settle(reservation, charge)
             own.settle(charge)
 
         return Grant(min(own.output_tokens, reservation.output_tokens), settle)

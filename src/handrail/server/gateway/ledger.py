@@ -4,41 +4,30 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
-from datetime import timedelta
-from typing import Any, NamedTuple, TypeVar
-
-from sqlalchemy import bindparam, delete, insert, update
+from functools import partial
+from typing import Any, TypeVar
 
 from handrail.models.charges import Charge, Quote
-from handrail.server.database import new_id, now
-from handrail.server.gateway import spending
-from handrail.server.gateway.allotment import output_within
+from handrail.server.gateway import holds, spending
 from handrail.server.gateway.catalog import Payer
-from handrail.server.gateway.tables import Hold
+from handrail.server.gateway.holds import Reservation
+from handrail.server.gateway.spending import Amounts
 from handrail.server.services import Services
 
 T = TypeVar("T")
 
-_LEASE = timedelta(seconds=60)
 _UPKEEP_SECONDS = 10
 _POLL_SECONDS = 0.1  # the requests in the way may be on another node
-_HOLD = insert(Hold)
-_CHARGED = (Hold.org_id, Hold.month, Hold.user_id, Hold.model, Hold.usd)
-_RELEASE = delete(Hold).where(Hold.id == bindparam("id")).returning(*_CHARGED)
+_GATHERING_SECONDS = 0.05
 _log = logging.getLogger(__name__)
-
-
-class Reservation(NamedTuple):
-    id: str
-    quote: Quote
-    output_tokens: int
 
 
 class Ledger:
     """One for each node. Its writes are tasks of their own, so no cancellation cuts one short."""
 
     def __init__(self, services: Services) -> None:
-        self._db = services.db
+        self._transact = services.db.shortcuts.hurried
+        self._ended: dict[str, Amounts | None] = {}
         self._in_flight: set[str] = set()
         self._writes: set[asyncio.Task[Any]] = set()
 
@@ -54,9 +43,9 @@ class Ledger:
                 raise
             await asyncio.sleep(_POLL_SECONDS)
 
-    def settle(self, reservation: Reservation, charge: Charge) -> asyncio.Task[None]:
+    def settle(self, reservation: Reservation, charge: Charge) -> None:
         """To be called once, however the request ends."""
-        return self._write(self._release(reservation, spending.of(charge, reservation.quote)))
+        self._release(reservation, spending.of(charge, reservation.quote))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -66,54 +55,37 @@ class Ledger:
             yield
         finally:
             upkeep.cancel()
-            await asyncio.wait([upkeep, *self._writes])
+            while self._writes:
+                await asyncio.wait(self._writes)
 
     async def _try_reserve(self, payer: Payer, quote: Quote) -> Reservation | None:
-        month, output = spending.this_month(), quote.most_output
-        async with self._db.engine.begin() as db:
-            if standings := await spending.locked_standings(db, payer, month):
-                if (within := output_within(standings, quote)) is None:
-                    return None
-                output = within
-            reservation = Reservation(new_id(), quote, output)
-            hold = {
-                "id": reservation.id,
-                "org_id": payer.org_id,
-                "month": month,
-                "user_id": payer.user_id,
-                "model": quote.model,
-                "usd": quote.cost(quote.input_tokens, output),
-                "expires_at": now() + _LEASE,
-            }
-            await db.execute(_HOLD, hold)
-        self._in_flight.add(reservation.id)
+        if reservation := await self._transact(partial(holds.reserve, payer, quote)):
+            self._in_flight.add(reservation.id)
         return reservation
 
     async def _give_back(self, attempt: asyncio.Task[Reservation | None]) -> None:
         await asyncio.wait([attempt])
         if not attempt.exception() and (reservation := attempt.result()):
-            await self._release(reservation, None)
+            self._release(reservation, None)
 
-    async def _release(self, reservation: Reservation, amounts: spending.Amounts | None) -> None:
-        self._in_flight.discard(reservation.id)  # should the write fail, the hold expires
+    def _release(self, reservation: Reservation, amounts: Amounts | None) -> None:
+        if not self._ended:
+            self._write(self._record_ended())
+        self._ended[reservation.id] = amounts
+
+    async def _record_ended(self) -> None:
+        """A moment later, so that an agent's next request need not wait for this."""
+        await asyncio.sleep(_GATHERING_SECONDS)
+        ended, self._ended = self._ended, {}
+        self._in_flight -= ended.keys()  # should the write fail, the holds expire
         try:
-            async with self._db.engine.begin() as db:
-                # A hold that is gone has expired, and has been charged in full.
-                hold = (await db.execute(_RELEASE, {"id": reservation.id})).first()
-                if hold and amounts:
-                    await spending.add(db, hold, amounts)
+            await self._transact(partial(holds.settle, ended))
         except Exception:
-            _log.exception("A request could not be settled, and will count at its worst case")
+            _log.exception("Requests could not be settled, and will count at their worst case")
 
     async def _tend(self) -> None:
-        """What a dead node had reserved may have been spent."""
-        async with self._db.engine.begin() as db:
-            mine = Hold.id.in_(list(self._in_flight))
-            await db.execute(update(Hold).where(mine).values(expires_at=now() + _LEASE))
-        async with self._db.engine.begin() as db:
-            expired = delete(Hold).where(Hold.expires_at < now()).returning(*_CHARGED)
-            for hold in (await db.execute(expired)).all():
-                await spending.add(db, hold, spending.abandoned(hold.usd))
+        await self._transact(partial(holds.renew, list(self._in_flight)))
+        await self._transact(holds.settle_expired)
 
     async def _keep_tending(self) -> None:
         while True:

@@ -20,7 +20,8 @@ from handrail.protocol.messages import Usage
 from handrail.server.errors import Refusal
 from handrail.server.gateway.bodies.base import Body
 from handrail.server.gateway.catalog import TeamModel
-from handrail.server.gateway.ledger import Ledger, Reservation
+from handrail.server.gateway.holds import Reservation
+from handrail.server.gateway.ledger import Ledger
 from handrail.server.gateway.tap import Tap, masked
 from handrail.server.gateway.upstream import ADMINS_FAULTS, Answered
 from handrail.server.services import Services

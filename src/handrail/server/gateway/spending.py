@@ -1,11 +1,12 @@
 """What each request adds to a month's totals, and how the totals stand against the budgets."""
 
 import functools
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any, NamedTuple
 
-from sqlalchemy import Executable, Row, bindparam, func, select, true, update
+from sqlalchemy import Connection, Executable, bindparam, func, select, true, update
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from handrail.models.charges import Charge, Quote
 from handrail.protocol.messages import Usage
@@ -14,6 +15,7 @@ from handrail.server.database import now
 from handrail.server.gateway.allotment import Standing
 from handrail.server.gateway.catalog import Payer
 from handrail.server.gateway.tables import Hold, Spending
+from handrail.server.shortcuts import AnyRow
 
 _MOST_TOKENS = 2**32  # a provider's count beyond this would overflow the sums in the end
 _ACCOUNT = ("org_id", "month", "user_id", "model")
@@ -56,9 +58,17 @@ def abandoned(most_usd: float | None) -> Amounts:
     return Amounts(unresolved_requests=1, unpriced_requests=unpriced, unresolved_usd=most_usd or 0)
 
 
-async def add(db: AsyncConnection, hold: Row[*tuple[Any, ...]], amounts: Amounts) -> None:
-    account = {name: getattr(hold, name) for name in _ACCOUNT}
-    await db.execute(_adding(db.dialect.name), account | amounts._asdict())
+def add(db: Connection, by_hold: Iterable[tuple[AnyRow, Amounts]]) -> None:
+    by_account = defaultdict(list)
+    for hold, amounts in by_hold:
+        by_account[tuple(getattr(hold, name) for name in _ACCOUNT)].append(amounts)
+    for account in sorted(by_account):  # in one order, so that two nodes cannot deadlock
+        row = dict(zip(_ACCOUNT, account, strict=True)) | total(by_account[account])._asdict()
+        db.execute(_adding(db.dialect.name), row)
+
+
+def total(amounts: Iterable[Amounts]) -> Amounts:
+    return Amounts._make(map(sum, zip(Amounts(requests=0), *amounts, strict=True)))
 
 
 @functools.cache
@@ -84,13 +94,13 @@ _HELD = _totals(Hold, Hold.usd)
 _STANDING = select(_SPENT, _HELD).join_from(_SPENT, _HELD, true())
 
 
-async def locked_standings(db: AsyncConnection, payer: Payer, month: str) -> list[Standing]:
+def locked_standings(db: Connection, payer: Payer, month: str) -> list[Standing]:
     """Of the budgets that are set. No node reserves against them until the transaction ends."""
     if payer.organization_usd is None and payer.member_usd is None:
         return []
-    await db.execute(_LOCK, {"org": payer.org_id})
+    db.execute(_LOCK, {"org": payer.org_id})
     whose = {"org": payer.org_id, "user": payer.user_id, "month": month}
-    spent, own_spent, held, own_held = (await db.execute(_STANDING, whose)).one()
+    spent, own_spent, held, own_held = db.execute(_STANDING, whose).one()
     standings = []
     if payer.organization_usd is not None:
         standings.append(Standing("The organization's", payer.organization_usd, spent, held))

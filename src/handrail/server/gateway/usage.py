@@ -8,7 +8,7 @@ from sqlalchemy.ext.asyncio import AsyncSession
 
 from handrail.server.access import Admin, Member
 from handrail.server.accounts.tables import Membership, User
-from handrail.server.gateway.spending import Amounts, this_month
+from handrail.server.gateway.spending import Amounts, this_month, total
 from handrail.server.gateway.tables import Budget, Hold, MemberBudget, Spending
 from handrail.server.services import Db
 from handrail.server.shapes import Page, Paging, View
@@ -88,7 +88,7 @@ async def list_member_usage(
 
     def view(user: User) -> MemberUsage:
         return MemberUsage(
-            **_totals(sums.get(user.id) or Amounts(requests=0)),
+            **_totals(sums.get(user.id) or total([])),
             user_id=user.id,
             name=user.name,
             email=user.email,
@@ -109,10 +109,10 @@ async def _report(db: AsyncSession, month: str, budget: float | None, **whose: s
     sums = await _sums_by(db, Spending.model, month=month, **whose)
     # In this order, a request that is settled meanwhile does not show twice.
     held = await db.scalar(select(func.sum(Hold.usd)).filter_by(month=month, **whose))
-    total = Amounts._make(map(sum, zip(Amounts(requests=0), *sums.values(), strict=True)))
+    whole = _totals(total(sums.values()))
     models = [ModelUsage(**_totals(sums[model]), model=model) for model in sorted(sums)]
     return UsageReport(
-        **_totals(total), month=month, budget_usd=budget, reserved_usd=held or 0, models=models
+        **whole, month=month, budget_usd=budget, reserved_usd=held or 0, models=models
     )
 
 

@@ -12,6 +12,7 @@ from handrail.server.database import now, upsert
 from handrail.server.errors import Refusal
 from handrail.server.plans.tables import Plan, Trial
 from handrail.server.services import Services
+from handrail.server.shortcuts import AnyRow
 from handrail.server.vault import digest
 
 TRIAL = timedelta(days=7)
@@ -20,6 +21,13 @@ PAID = ("active", "trialing")
 _TITLES = {"month": "Monthly plan", "year": "Yearly plan"}
 
 State = Literal["off", "trial", "active", "past_due", "expired"]
+DATES = (
+    Plan.trial_ends_at,
+    Plan.status,
+    Plan.period_start,
+    Plan.period_end,
+    Plan.cancel_at,
+)
 
 
 class Standing(NamedTuple):
@@ -41,6 +49,12 @@ async def require_plan(services: Services, db: AsyncSession, org_id: str) -> Non
             "keys and local models still work.",
             "plan_expired",
         )
+
+
+def is_running(row: AnyRow) -> bool:
+    """For a query that has joined `DATES`, to spare `require_plan` its own."""
+    plan = Plan(**{column.key: getattr(row, column.key) for column in DATES})
+    return row.trial_ends_at is not None and standing_of(plan, now()).state != "expired"
 
 
 async def plan_of(db: AsyncSession, org_id: str) -> Plan:
