@@ -39,7 +39,7 @@ class Postgres:
         self.start()
 
     def start(self):
-        settings = ["-h", "127.0.0.1", "-k", "", "-N", "200", "-p", str(self.port)]
+        settings = ["-h", "127.0.0.1", "-k", self.folder, "-N", "200", "-p", str(self.port)]
         settings += ["-c", f"fsync={self._syncs}"]
         self.process = subprocess.Popen(
             [program("postgres"), "-D", "data", *settings], stderr=subprocess.DEVNULL, **self._as
@@ -49,6 +49,12 @@ class Postgres:
 
     def url(self, name):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
+
+    def by_socket(self, url):
+        """The same database, for a process that has a network of its own."""
+        return (
+            f"postgresql://postgres@/{url.rpartition('/')[2]}?host={self.folder}&port={self.port}"
+        )
 
     def new_database(self):
         name = f"test_{secrets.token_hex(4)}"
