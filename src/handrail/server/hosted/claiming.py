@@ -8,6 +8,7 @@ from handrail.policy.redaction import Redactor
 from handrail.server.hosted.secrecy import redactor_for
 from handrail.server.hosted.tables import Agent, Chat, StoredEntry, StoredItem, TurnRecord
 from handrail.server.hosted.working_copy import WorkingCopy
+from handrail.server.hosted.writers import Writers
 from handrail.server.services import Services
 
 
@@ -25,7 +26,7 @@ async def take(services: Services, turn_id: str, held: int | None) -> Chat | Non
     taking = update(Chat).filter_by(running_turn=turn_id).values(epoch=Chat.epoch + 1)
     if held is not None:
         taking = taking.filter_by(epoch=held)
-    async with services.db.transaction() as db:
+    async with services.the(Writers), services.db.transaction() as db:
         if chat := await db.scalar(taking.returning(Chat)):
             counted = update(TurnRecord).values(attempts=TurnRecord.attempts + 1)
             await db.execute(counted.filter_by(id=turn_id))

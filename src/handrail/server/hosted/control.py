@@ -14,6 +14,7 @@ from handrail.server.hosted.batches import LOOK
 from handrail.server.hosted.secrecy import redactor_for
 from handrail.server.hosted.tables import Agent, Chat, TurnRecord
 from handrail.server.hosted.turn import Order
+from handrail.server.hosted.writers import Writers
 from handrail.server.plans.standing import require_plan
 from handrail.server.services import Services
 
@@ -21,7 +22,7 @@ _TITLE_CHARACTERS = 80
 
 
 async def new_chat(services: Services, agent: Agent, user_id: str, title: str = "") -> Chat:
-    async with services.db.transaction() as db:
+    async with services.the(Writers), services.db.transaction() as db:
         db.add(chat := Chat(org_id=agent.org_id, agent_id=agent.id, user_id=user_id, title=title))
     return chat
 
@@ -29,7 +30,7 @@ async def new_chat(services: Services, agent: Agent, user_id: str, title: str = 
 async def start_turn(services: Services, chat_id: str, command_id: str, order: Order) -> str:
     """Gives the id of the turn: the same one for the same command, however often it comes."""
     digest = hashlib.sha256(msgspec.msgpack.encode(order, order="sorted")).hexdigest()
-    async with services.db.transaction() as db:
+    async with services.the(Writers), services.db.transaction() as db:
         await lock(db, Chat, chat_id)
         if (chat := await db.get(Chat, chat_id)) is None:
             raise not_found("chat")

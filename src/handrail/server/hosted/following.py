@@ -13,6 +13,7 @@ from handrail.protocol.events import Delta, Discard, Event, Upsert
 from handrail.protocol.items import Item, ToolItem
 from handrail.protocol.methods.chats import Snapshot
 from handrail.server.hosted.batches import RESEND, Batch, topic_of
+from handrail.server.hosted.lookout import Lookout, Watch
 from handrail.server.hosted.tables import Chat, StoredItem
 from handrail.server.hosted.working_copy import decode_item, decode_state
 from handrail.server.services import Services
@@ -20,7 +21,7 @@ from handrail.server.services import Services
 SNAPSHOT_ITEMS = 200
 _SNAPSHOT_BYTES = 4_000_000
 _IDLE_SECONDS = 1
-_CHECK_SECONDS = 5  # of silence, after which the rows show whether the last batch was lost
+_LOST_AFTER_SECONDS = 3  # of silence, if the rows are ahead of what was heard
 _decode_batch = msgspec.json.Decoder(Batch).decode
 
 
@@ -81,21 +82,24 @@ def _is_live(item: Item) -> bool:
 
 async def follow(services: Services, chat_id: str) -> AsyncGenerator[Snapshot | Event | None, None]:
     """None comes each idle second. It ends if the chat is deleted or this node is stopping."""
-    with services.bus.subscribe(topic_of(chat_id)) as inbox:
+    with (
+        services.bus.subscribe(topic_of(chat_id)) as inbox,
+        services.the(Lookout).watching(chat_id) as watch,
+    ):
         while not services.stopping.is_set():
             async with services.db.session() as db:
                 if (chat := await db.get(Chat, chat_id)) is None:
                     return
                 snapshot = await read_page(db, chat, None, SNAPSHOT_ITEMS)
             yield snapshot
-            async for event in _until_a_gap(services, chat, inbox):
+            async for event in _until_a_gap(services, chat, inbox, watch):
                 yield event
 
 
 async def _until_a_gap(
-    services: Services, chat: Chat, inbox: asyncio.Queue[str]
+    services: Services, chat: Chat, inbox: asyncio.Queue[str], watch: Watch
 ) -> AsyncGenerator[Event | None, None]:
-    cursor, heard, may_ask = Cursor(chat), time.monotonic(), 0.0
+    cursor, seconds_behind, may_ask = Cursor(chat), 0, 0.0
     while not services.stopping.is_set():
         if cursor.lacks_an_item and time.monotonic() >= may_ask:
             cursor.lacks_an_item, may_ask = False, time.monotonic() + _IDLE_SECONDS
@@ -104,15 +108,12 @@ async def _until_a_gap(
             async with asyncio.timeout(_IDLE_SECONDS):
                 batch = _decode_batch(await inbox.get())
         except TimeoutError:
-            if time.monotonic() - heard >= _CHECK_SECONDS:
-                async with services.db.session() as db:
-                    revision = await db.scalar(select(Chat.revision).filter_by(id=chat.id))
-                if revision != cursor.revision and inbox.empty():
-                    return
-                heard = time.monotonic()
+            if watch.revision is None or seconds_behind >= _LOST_AFTER_SECONDS:
+                return
+            seconds_behind += _IDLE_SECONDS * (watch.revision > cursor.revision)
             yield None
             continue
-        heard = time.monotonic()
+        seconds_behind = 0
         if cursor.is_past(batch):
             continue
         if cursor.has_missed_something_before(batch):

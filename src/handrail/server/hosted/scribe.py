@@ -16,6 +16,7 @@ from handrail.server.database import now
 from handrail.server.hosted.batches import Batch, topic_of
 from handrail.server.hosted.tables import Chat, StoredEntry
 from handrail.server.hosted.working_copy import Unsaved, WorkingCopy
+from handrail.server.hosted.writers import Writers
 from handrail.server.services import Services
 
 _BATCH_SECONDS = 0.05
@@ -105,7 +106,7 @@ class Scribe:
             if isinstance(entry, Ended):
                 changes.update(status=entry.status, running_turn=None, updated=now())
         fenced = update(Chat).filter_by(id=chat, epoch=self._chat.epoch).returning(Chat.stop_reason)
-        async with self._services.db.engine.begin() as db:
+        async with self._services.the(Writers), self._services.db.engine.begin() as db:
             if (row := (await db.execute(fenced, changes)).first()) is None:
                 return False
             if entries := unsaved.entries.items():

@@ -9,14 +9,15 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
 from handrail.protocol.methods.chats import Snapshot
-from handrail.server.access import Actor, Member, is_current
+from handrail.server.access import Actor, Member
 from handrail.server.hosted.finding import chat_of
 from handrail.server.hosted.following import follow
+from handrail.server.hosted.lookout import Lookout
 from handrail.server.services import Db, Services, Shared
 from handrail.server.shapes import Id
 
 router = APIRouter(prefix="/api/orgs/{org}/chats", tags=["chats"])
-_CHECK_SECONDS = 3
+_COMMENT_SECONDS = 3  # proxies close a silent connection
 _NO_ACCESS = "Your session, key or membership has ended. Sign in again."
 
 
@@ -32,20 +33,21 @@ async def follow_chat(actor: Member, chat: Id, db: Db, services: Shared) -> Even
 
 
 async def _frames(services: Services, actor: Actor, chat: str) -> AsyncIterator[bytes]:
-    checked = time.monotonic()
     yield b"retry: 1000\n\n"
-    async with aclosing(follow(services, chat)) as events:
-        async for event in events:
-            if time.monotonic() - checked >= _CHECK_SECONDS:
-                async with services.db.session() as db:
-                    has_access = await is_current(db, actor)
-                if not has_access:
+    with services.the(Lookout).watching(chat, actor) as watch:
+        async with aclosing(follow(services, chat)) as events:
+            last_sent = time.monotonic()
+            async for event in events:
+                if watch.is_stale:
+                    return  # connecting again checks the access afresh
+                if not watch.has_access:
                     yield _frame({"message": _NO_ACCESS}, b"closed")
                     return
-                checked = time.monotonic()
-                yield b":\n\n"  # proxies close a silent connection
-            if event is not None:
-                yield _frame(event, b"snapshot" if isinstance(event, Snapshot) else b"")
+                if event is not None:
+                    yield _frame(event, b"snapshot" if isinstance(event, Snapshot) else b"")
+                elif time.monotonic() - last_sent >= _COMMENT_SECONDS:
+                    last_sent = time.monotonic()
+                    yield b":\n\n"
     if not services.stopping.is_set():
         yield _frame({"message": "This chat was deleted."}, b"closed")
 

@@ -1,0 +1,84 @@
+"""Checks on all of a node's streams with a few queries, so that no stream waits for one."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from sqlalchemy import select
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from handrail.server.access import Actor
+from handrail.server.accounts.tables import ApiKey, BrowserSession, Membership
+from handrail.server.database import now
+from handrail.server.hosted.tables import Chat
+from handrail.server.services import Services
+
+_LOOK_SECONDS = 1
+_TRUSTED_SECONDS = 60  # how long a look vouches for access, if the database then gives no other
+log = logging.getLogger(__name__)
+
+
+@dataclass(eq=False)
+class Watch:
+    chat: str
+    actor: Actor | None
+    looked: float
+    revision: int | None = 0  # None once the chat is deleted
+    has_access: bool = True
+
+    @property
+    def is_stale(self) -> bool:
+        return time.monotonic() - self.looked > _TRUSTED_SECONDS
+
+
+class Lookout:
+    def __init__(self, services: Services) -> None:
+        self._db = services.db
+        self._watches: set[Watch] = set()
+
+    @contextmanager
+    def watching(self, chat: str, actor: Actor | None = None) -> Iterator[Watch]:
+        self._watches.add(watch := Watch(chat, actor, time.monotonic()))
+        try:
+            yield watch
+        finally:
+            self._watches.remove(watch)
+
+    async def keep_looking(self) -> None:
+        while True:
+            await asyncio.sleep(_LOOK_SECONDS)
+            try:
+                if watches := list(self._watches):
+                    await self._look(watches)
+            except Exception as error:
+                log.warning("Could not check on the open streams: %r", error)
+
+    async def _look(self, watches: Sequence[Watch]) -> None:
+        chats = select(Chat.id, Chat.revision).where(Chat.id.in_({w.chat for w in watches}))
+        async with self._db.session() as db:
+            revisions = {row.id: row.revision for row in await db.execute(chats)}
+            current = await _current(db, {watch.actor for watch in watches if watch.actor})
+        for watch in watches:
+            watch.revision, watch.looked = revisions.get(watch.chat), time.monotonic()
+            watch.has_access = watch.actor is None or watch.actor in current
+
+
+async def _current(db: AsyncSession, actors: set[Actor]) -> set[Actor]:
+    """`is_current`, for many."""
+    used = {actor.key_id or actor.session_id for actor in actors}
+    keys = select(ApiKey.id).where(ApiKey.id.in_(used))
+    sessions = select(BrowserSession.id).where(
+        BrowserSession.id.in_(used), BrowserSession.expires_at > now()
+    )
+    valid = set(await db.scalars(keys.union_all(sessions)))
+    theirs = Membership.user_id.in_({actor.user_id for actor in actors})
+    rows = await db.execute(select(Membership.org_id, Membership.user_id).where(theirs))
+    members = {tuple(row) for row in rows}
+    return {
+        actor
+        for actor in actors
+        if (actor.key_id or actor.session_id) in valid and (actor.org_id, actor.user_id) in members
+    }
