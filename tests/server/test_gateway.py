@@ -54,6 +54,7 @@ NOT_PASSED = {
         {"input": [{"id": "msg_1"}]},
         {"input": [{"type": "reasoning", "id": "rs_1", "summary": []}]},
         {"input": said(type="input_image", file_id="file_1")},
+        {"input": [{"type": "function_call_output", "output": [{"type": "input_file"}]}]},
     ],
     "gemini": [
         {"model": "models/dear"},
@@ -68,6 +69,7 @@ NOT_PASSED = {
         {"plugins": [{"id": "web"}]},
         {"n": 8},
         {"stream": False},
+        {"messages": [{"role": "user", "content": {"type": "file"}}]},
         {"messages": said(type="image_url", image_url={"url": "https://example.invalid/a.png"})},
     ],
     "ollama": [{"Model": "dear"}, {"keep_alive": -1}, {"options": {"num_predict": -1}}],

@@ -3,7 +3,6 @@
 import asyncio
 import socket
 import threading
-from collections import deque
 from collections.abc import Callable
 from functools import cache, partial
 from typing import Any
@@ -34,7 +33,7 @@ class Transfer:
     def __init__(self, endpoint: Endpoint, method: str, path: str, body: bytes | None) -> None:
         self._endpoint, self._size, self._was_sent = endpoint, 0, False
         self._head: list[bytes] = []
-        self._chunks: deque[bytes] = deque()
+        self._chunks: list[bytes] = []
         self._news = asyncio.Event()
         self._objection: str | None = None
         self._error: BaseException | None = None
@@ -62,7 +61,8 @@ class Transfer:
     async def read(self) -> bytes:
         """Empty at the end of the body."""
         await self.wait_for_body()
-        return self._chunks.popleft() if self._chunks else b""
+        chunks, self._chunks = self._chunks, []
+        return b"".join(chunks)
 
     @property
     def status(self) -> int:

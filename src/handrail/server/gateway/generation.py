@@ -7,7 +7,7 @@ from fastapi import APIRouter, Path, Request
 from starlette.responses import Response
 
 from handrail.server.access import Member
-from handrail.server.gateway.bodies import read_body, wrong_path
+from handrail.server.gateway.bodies import read_request, wrong_path
 from handrail.server.gateway.catalog import find_model, not_enabled
 from handrail.server.gateway.facts import model_id
 from handrail.server.gateway.relay import Relay
@@ -34,15 +34,14 @@ async def generate(
     services: Shared,
 ) -> Response:
     """A streamed reply. The path, the request and the reply are those of the provider's API."""
-    document = await request.body()
-    body = read_body(f"/{path}", document)
-    wanted = model_id(provider, body.model)
+    asked = read_request(f"/{path}", await request.body())
+    wanted = model_id(provider, asked.body.model)
     if not (model := await find_model(services.db, actor.org_id, wanted, actor.user_id)):
         raise not_enabled(wanted)
     if services.options.plans and not model.has_plan:
         async with services.db.transaction() as db:
             await require_plan(services, db, actor.org_id)
-    relay = Relay(services, model, body, len(document))
+    relay = Relay(services, model, asked)
     # The provider gets the codec's path and the server's headers, and nothing of the client's.
     if unquote(relay.codec.path.partition("?")[0]) != f"/{path}":
         raise wrong_path()

@@ -18,7 +18,7 @@ from handrail.models.wires import wire_of
 from handrail.models.wires.base import Prompt
 from handrail.protocol.messages import Usage
 from handrail.server.errors import Refusal
-from handrail.server.gateway.bodies.base import Body
+from handrail.server.gateway.bodies import Asked
 from handrail.server.gateway.catalog import TeamModel
 from handrail.server.gateway.holds import Reservation
 from handrail.server.gateway.ledger import Ledger
@@ -33,10 +33,10 @@ _NO_PROMPT = Prompt("", (), None, "")
 class Relay(Response):
     """The work is done while it is being sent, so that a client who leaves ends it at any point."""
 
-    def __init__(self, services: Services, model: TeamModel, body: Body, size: int) -> None:
+    def __init__(self, services: Services, model: TeamModel, asked: Asked) -> None:
         super().__init__()
         self._ledger, self._model = services.the(Ledger), model
-        self._body, self._size = body, size
+        self._body, self._size, self._images = asked
         self._endpoint = model.endpoint(services)
         self._wire = wire_of(self._endpoint.provider)
         self.codec = self._wire.request(model.profile, _NO_PROMPT)
@@ -57,7 +57,7 @@ class Relay(Response):
     async def _relay(self, scope: Scope, receive: Receive, send: Send) -> None:
         body, meter = self._body, self._model.meter
         allowance = Allowance(meter.facts(), bool(body.limit), body.thinking_budget, body.limit)
-        most_input = self._size + ADDED_BY_PROVIDERS + body.images * MOST_TOKENS_AN_IMAGE
+        most_input = self._size + ADDED_BY_PROVIDERS + self._images * MOST_TOKENS_AN_IMAGE
         reservation = await self._reserve(most_input, allowance)
         tap, began = Tap(self._endpoint, self._wire), time.monotonic()
         reserved: Usage | None = Usage(reservation.quote.input_tokens, 0, reservation.output_tokens)

@@ -7,6 +7,7 @@ the gateway did.
 """
 
 import re
+from typing import NamedTuple
 
 import msgspec
 
@@ -28,13 +29,20 @@ _GEMINI_PATH = re.compile(r"/v1beta/models/(.+):streamGenerateContent")
 _LONGEST_FAULT = 200
 
 
-def read_body(path: str, document: bytes | bytearray) -> Body:
+class Asked(NamedTuple):
+    body: Body
+    size: int
+    images: int
+
+
+def read_request(path: str, document: bytes) -> Asked:
     in_path = _GEMINI_PATH.fullmatch(path)
     shape = GeminiBody if in_path else _SHAPES.get(path)
     if not shape:
         raise wrong_path()
     try:
         body = msgspec.json.decode(document, type=shape)
+        images = body.vetted_images()
     except (ValueError, RecursionError) as error:
         raise Refusal(
             400,
@@ -48,7 +56,7 @@ def read_body(path: str, document: bytes | bytearray) -> Body:
         body.model = in_path[1]
     elif not body.stream:
         raise Refusal(400, 'The gateway only streams replies. Set "stream" to true.')
-    return body
+    return Asked(body, len(document), images)
 
 
 def wrong_path() -> Refusal:

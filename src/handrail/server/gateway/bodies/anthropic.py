@@ -72,8 +72,7 @@ class MessagesBody(Body, kw_only=True):
     def limit(self) -> int:
         return self.max_tokens
 
-    @property
-    def images(self) -> int:
+    def vetted_images(self) -> int:
         return sum(_images(message.content) for message in self.messages)
 
     @property

@@ -3,9 +3,18 @@
 from typing import Literal
 
 from msgspec import Raw
+from msgspec.json import Decoder
 
 from handrail.models.wires.base import Request
-from handrail.server.gateway.bodies.base import ANY, Body, CacheMark, DataUrl, Shape, Tokens
+from handrail.server.gateway.bodies.base import (
+    ANY,
+    Body,
+    CacheMark,
+    DataUrl,
+    Shape,
+    Tokens,
+    parts_in,
+)
 
 
 class _Picture(Shape):
@@ -20,10 +29,13 @@ class _Part(Shape):
     cache_control: CacheMark | None = None
 
 
+_PARTS: Decoder[list[_Part] | None] = Decoder(list[_Part] | None)
+
+
 class _Message(Shape):
     role: Raw
     tool_call_id: Raw = ANY
-    content: str | list[_Part] | None = None
+    content: Raw = ANY
     tool_calls: Raw = ANY
     reasoning_content: Raw = ANY
     reasoning: Raw = ANY
@@ -61,9 +73,8 @@ class ChatBody(Body, kw_only=True):
     def limit(self) -> int | None:
         return self.max_completion_tokens or self.max_tokens
 
-    @property
-    def images(self) -> int:
-        lists = (m.content for m in self.messages if isinstance(m.content, list))
+    def vetted_images(self) -> int:
+        lists = (parts_in(message.content, _PARTS) for message in self.messages)
         return sum(bool(part.image_url) for parts in lists for part in parts)
 
     def finish(self, limit: int | None, codec: Request) -> None:

@@ -62,8 +62,7 @@ class GeminiBody(Body, kw_only=True, rename="camel"):
     def limit(self) -> int | None:
         return self.generation_config.max_output_tokens
 
-    @property
-    def images(self) -> int:
+    def vetted_images(self) -> int:
         contents = filter(None, [self.system_instruction, *self.contents])
         return sum(bool(part.inline_data) for content in contents for part in content.parts)
 

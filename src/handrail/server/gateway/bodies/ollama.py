@@ -37,8 +37,7 @@ class OllamaBody(Body, kw_only=True):
     def limit(self) -> int | None:
         return self.options.num_predict
 
-    @property
-    def images(self) -> int:
+    def vetted_images(self) -> int:
         return sum(len(message.images or ()) for message in self.messages)
 
     def finish(self, limit: int | None, codec: Request) -> None:

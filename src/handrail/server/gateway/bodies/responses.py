@@ -3,9 +3,10 @@
 from typing import Literal
 
 from msgspec import Raw
+from msgspec.json import Decoder
 
 from handrail.models.wires.base import Request
-from handrail.server.gateway.bodies.base import ANY, Body, DataUrl, Shape, Tokens
+from handrail.server.gateway.bodies.base import ANY, Body, DataUrl, Shape, Tokens, parts_in
 
 
 class _Part(Shape):
@@ -14,6 +15,9 @@ class _Part(Shape):
     annotations: Raw = ANY
     image_url: DataUrl | None = None
     detail: Raw = ANY
+
+
+_PARTS: Decoder[list[_Part] | None] = Decoder(list[_Part] | None)
 
 
 class _Item(Shape):
@@ -28,10 +32,10 @@ class _Item(Shape):
     call_id: Raw = ANY
     name: Raw = ANY
     arguments: str | None = None
-    output: str | list[_Part] | None = None
+    output: Raw = ANY
 
     def __post_init__(self) -> None:
-        held = self.content or self.encrypted_content or self.arguments or self.output
+        held = self.content or self.encrypted_content or self.arguments or len(self.output)
         if self.id is not None and not (held and self.type):
             raise ValueError("An item that only points to a stored one")
 
@@ -68,10 +72,10 @@ class ResponsesBody(Body, kw_only=True):
     def limit(self) -> int | None:
         return self.max_output_tokens
 
-    @property
-    def images(self) -> int:
+    def vetted_images(self) -> int:
         items = self.input if isinstance(self.input, list) else ()
-        lists = (held for i in items for held in (i.content, i.output) if isinstance(held, list))
+        lists = [item.content for item in items if isinstance(item.content, list)]
+        lists += (parts_in(item.output, _PARTS) for item in items)
         return sum(bool(part.image_url) for parts in lists for part in parts)
 
     def finish(self, limit: int | None, codec: Request) -> None:
