@@ -9,7 +9,9 @@ import "./styles/chat.css";
 import { App } from "./shell/App";
 import { followLinks } from "./shell/router";
 import { applyTheme } from "./shell/theme";
+import { cancelDialogs } from "./ui/dialogs";
 
 applyTheme();
 followLinks();
+addEventListener("popstate", cancelDialogs);
 render(<App />, document.getElementById("portal") ?? document.body);

@@ -1,12 +1,14 @@
 import { STATUS_WORDS } from "@extension/words";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useState } from "preact/hooks";
 import type { AgentPlace } from "../agents/AgentPage";
 import { api } from "../api/client";
 import type { ChatView } from "../api/generated";
 import { navigate } from "../shell/router";
+import { signedIn } from "../shell/session";
 import { Button } from "../ui/buttons";
 import { ask } from "../ui/dialogs";
 import { Field } from "../ui/forms";
+import { Icon } from "../ui/Icon";
 import { Empty } from "../ui/layout";
 import { useLoad } from "../ui/loading";
 import { Callout } from "../ui/notices";
@@ -23,15 +25,21 @@ export function ChatPage({ at, agent, path, chat }: AgentPlace & { chat?: string
   const { running, link } = followed;
   const send = useSending(org, agent.id, chat);
   const [browsing, browse] = useState(false); // on a narrow screen, the history or the chat
+  const news = [chat, running, followed.items.findLast(({ type }) => type === "result")?.id];
   const history = usePaged(
     (offset) => api("GET /api/orgs/{org}/chats", { ...at, offset }),
-    [chat, running, browsing],
+    [...news, browsing],
   );
   const details = useLoad(
     async () => chat && api("GET /api/orgs/{org}/chats/{chat}", { org, chat }),
-    [chat, running],
+    news,
   );
   const shown = details.value && details.value.id === chat ? details.value : undefined;
+
+  const [awaited, setAwaited] = useState<string>(); // the turn whose end is news
+  useEffect(() => {
+    if (running) setAwaited(followed.items.at(-1)?.task);
+  }, [running]);
 
   const rename = ({ id, title }: ChatView) =>
     ask(
@@ -62,7 +70,8 @@ export function ChatPage({ at, agent, path, chat }: AgentPlace & { chat?: string
       <History chats={history} path={path} leave={() => browse(false)} />
       <div class="conversation">
         <div class="chat-head row">
-          <button class="flat fold" onClick={() => browse(true)}>
+          <button class="fold" onClick={() => browse(true)}>
+            <Icon name="clock" />
             History
           </button>
           <h2 class="grow clipped">{chat ? shown?.title || "Chat" : "New chat"}</h2>
@@ -76,15 +85,16 @@ export function ChatPage({ at, agent, path, chat }: AgentPlace & { chat?: string
             It works on the server, so you can close this page and come back for the answer.
           </Empty>
         )}
-        <Standing {...followed} />
+        <Standing {...followed} awaited={awaited} />
         {link !== "closed" && (
           <Composer
-            place={chat ?? agent.id}
+            place={[signedIn.value?.id, chat ?? agent.id].join()}
             placeholder={`Message ${agent.name}`}
             running={running}
             send={async (text, readOnly) => {
-              const sentTo = await send(text, readOnly);
-              if (!chat && location.pathname === path) navigate(`${path}/chats/${sentTo}`);
+              const receipt = await send(text, readOnly);
+              setAwaited(receipt.turn);
+              if (!chat && location.pathname === path) navigate(`${path}/chats/${receipt.chat}`);
             }}
             stop={async () => chat && api("POST /api/orgs/{org}/chats/{chat}/stop", { org, chat })}
           />
@@ -95,13 +105,9 @@ export function ChatPage({ at, agent, path, chat }: AgentPlace & { chat?: string
 }
 
 /** A screen reader is told once when a reply ends, and not of each token. */
-function Standing({ chat, items, running, link, cause }: Followed) {
-  const watched = useRef<string>(undefined);
-  useEffect(() => {
-    if (running) watched.current = chat;
-  }, [running, chat]);
+function Standing({ items, link, cause, awaited }: Followed & { awaited?: string }) {
   const last = items.at(-1);
-  const ended = !running && watched.current === chat && last?.type === "result";
+  const ended = last?.type === "result" && last.task === awaited;
   return (
     <div class="standing" role="status">
       {link === "lost" && <Callout tone="warning">The connection was lost. Reconnecting…</Callout>}

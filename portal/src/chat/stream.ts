@@ -2,7 +2,9 @@
 
 import type { ItemEvent } from "@extension/messages";
 import type { Snapshot } from "@extension/protocol.generated";
-import { credentials, Refusal, refusalOf } from "../api/client";
+import { Refusal, refusalOf } from "../api/client";
+import { refreshMe } from "../shell/session";
+import { complain } from "../ui/notices";
 
 /** The server sends something every 5 seconds. EventSource would not tell when that stops. */
 const SILENCE_MILLISECONDS = 15_000;
@@ -22,14 +24,15 @@ export async function follow(url: string, listener: Listener, stop: AbortSignal)
     try {
       for await (const [name, data] of messages(url, stop)) {
         pause = RETRY_MILLISECONDS.least;
-        if (name === "closed") return listener.closed((data as { message: string }).message);
+        if (name === "closed") throw new Refusal(410, name, (data as { message: string }).message);
         if (name === "snapshot") listener.snapshot(data as Snapshot);
         else listener.event(data as ItemEvent);
       }
     } catch (error) {
       if (error instanceof Refusal && error.status < 500 && error.status !== 429) {
         listener.closed(error.message);
-        return void credentials.remedy?.(error);
+        await refreshMe().catch(complain); // the cause may be that the session has ended
+        return;
       }
     }
     if (stop.aborted) return;

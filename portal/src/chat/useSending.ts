@@ -1,5 +1,6 @@
 import { useRef } from "preact/hooks";
 import { api, Refusal } from "../api/client";
+import type { TurnReceipt } from "../api/generated";
 
 interface Attempt {
   what: string;
@@ -8,13 +9,13 @@ interface Attempt {
 }
 
 /**
- * Gives the id of the chat that took the message, which is a new one if there was none.
+ * If no chat is open, the message begins one.
  * When an answer is lost and the user sends the same again, the agent gets it once.
  */
 export function useSending(org: string, agent: string, open: string | undefined) {
   const unanswered = useRef<Attempt>(null);
 
-  return async function send(text: string, read_only: boolean): Promise<string> {
+  return async function send(text: string, read_only: boolean): Promise<TurnReceipt> {
     const what = JSON.stringify([open, text, read_only]);
     if (unanswered.current?.what !== what) {
       // `randomUUID` is missing without HTTPS.
@@ -25,11 +26,13 @@ export function useSending(org: string, agent: string, open: string | undefined)
     attempt.chat ??= (await api("POST /api/orgs/{org}/chats", { org, body: { agent } })).id;
     const { chat, command_id } = attempt;
     try {
-      await api("POST /api/orgs/{org}/chats/{chat}/messages", {
+      const receipt = await api("POST /api/orgs/{org}/chats/{chat}/messages", {
         org,
         chat,
         body: { command_id, text, read_only },
       });
+      unanswered.current = null;
+      return receipt;
     } catch (error) {
       if (error instanceof Refusal && error.status < 500) {
         unanswered.current = null;
@@ -37,7 +40,5 @@ export function useSending(org: string, agent: string, open: string | undefined)
       }
       throw error;
     }
-    unanswered.current = null;
-    return chat;
   };
 }

@@ -91,7 +91,7 @@ export function SignUp({ server }: { server: ServerFacts }) {
   if (sentTo)
     return <CheckYourMail>A message with the next step is on its way to {sentTo}.</CheckYourMail>;
   return (
-    <Doorway title="Create an account" about="You get a link by email to go on with.">
+    <Doorway title="Create an account" about="First, confirm your email address.">
       <Form verb="Send the link" does={begin}>
         <EmailField />
       </Form>

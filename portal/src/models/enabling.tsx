@@ -15,8 +15,8 @@ export const MODEL_COLUMNS = {
   Model: ({ id }: ModelView) => <Named name={id} />,
   "Context window": ({ context_window }: ModelView) =>
     context_window?.toLocaleString() ?? "Unknown",
-  "Input tokens": ({ input_price }: ModelView) => price(input_price),
-  "Output tokens": ({ output_price }: ModelView) => price(output_price),
+  "Input price": ({ input_price }: ModelView) => price(input_price),
+  "Output price": ({ output_price }: ModelView) => price(output_price),
 };
 
 const NUMBERS = [

@@ -35,7 +35,10 @@ export function Invitations({ org }: { org: Org }) {
     if (!made) return;
     await open.reload();
     const { email, link } = made.result;
-    if (!link) return announce(`An invitation is on its way to ${email}.`);
+    if (!link) {
+      announce(`An invitation is on its way to ${email}.`);
+      return;
+    }
     await inform(
       "Pass this link on",
       <>

@@ -52,14 +52,14 @@ export function MembersPage({ me, org }: { me: Me; org: Org }) {
     if (member.role === "owner" && org.role !== "owner") return null;
     return (
       <>
-        {member.id !== me.id && (
-          <Button icon="trash" label={`Remove ${member.name}`} does={() => remove(member)} />
-        )}
         <Button
           icon="edit"
           label={`Change the role of ${member.name}`}
           does={() => changeRole(member)}
         />
+        {member.id !== me.id && (
+          <Button icon="trash" label={`Remove ${member.name}`} does={() => remove(member)} />
+        )}
       </>
     );
   }

@@ -63,6 +63,9 @@ export function SingleSignOn({ org }: { org: string }) {
             {view.issuer && (
               <>
                 <Facts of={{ Issuer: view.issuer, "Client ID": view.client_id }} />
+                <p class="hint">
+                  Members sign in by this link. Someone new begins with an invitation.
+                </p>
                 <Copyable name="sign-in link" text={view.sign_in_url} />
               </>
             )}

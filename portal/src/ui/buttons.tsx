@@ -27,6 +27,7 @@ export function Button({ does, look, icon, label, children }: Props) {
       complain(error);
     }
     setBusy(false);
+    requestAnimationFrame(keepFocusInPage);
   }
 
   // Not `disabled`, which would take the focus away.
@@ -45,6 +46,12 @@ export function Button({ does, look, icon, label, children }: Props) {
   );
 }
 
+/** A button that has removed its own row would leave the keyboard at the top of the side bar. */
+function keepFocusInPage() {
+  if (document.activeElement !== document.body) return;
+  document.querySelector("main")?.focus({ preventScroll: true });
+}
+
 export function EditAndDelete(props: { name: string; edit: () => unknown; remove: () => unknown }) {
   return (
     <>
@@ -58,13 +65,12 @@ export function CopyButton({ text, label }: { text: string; label: string }) {
   const [copied, setCopied] = useState(false);
 
   async function copy() {
-    if (!isSecureContext)
-      throw new Error("Browsers copy only over HTTPS. Select the text instead.");
     await navigator.clipboard.writeText(text);
     setCopied(true);
     setTimeout(() => setCopied(false), COPIED_MILLISECONDS);
   }
 
+  if (!isSecureContext) return null; // browsers copy only over HTTPS and on loopback
   return <Button icon={copied ? "check" : "copy"} label={copied ? "Copied" : label} does={copy} />;
 }
 

@@ -25,8 +25,7 @@ export function Title({ text }: { text: string }) {
 function takeIdleFocus(heading: HTMLElement | null) {
   requestAnimationFrame(() => {
     const active = document.activeElement;
-    if (active === document.body || active?.closest(".sidebar"))
-      heading?.focus({ preventScroll: true });
+    if (active?.matches("body, main, .sidebar *")) heading?.focus({ preventScroll: true });
   });
 }
 
