@@ -11,6 +11,7 @@ import pytest
 from support import vscode_packages as packages
 from support.project import HANDRAIL
 from support.scripted_model import call
+from support.team import Team
 from support.vscode_server import Profile
 
 import handrail
@@ -45,6 +46,13 @@ def test_a_wheel_runs_a_task_and_carries_the_extension(installed, project):
     assert_gives_the_extension(installed, project, PATH="")
 
 
+def test_a_wheel_serves_the_portal_without_node(wheel, tmp_path):
+    python = packages.install(f"{wheel}[server]", tmp_path / "installed").with_name("python")
+    with Team(tmp_path / "team", wrapper=[python], env={"PATH": ""}) as team:
+        assert "Get started" in team.anonymous().get("/assets/portal.js").text
+        assert "Building" not in team.log
+
+
 def test_a_git_url_runs_a_task_and_carries_the_extension(project, tmp_path):
     program = packages.install(f"git+{packages.CHECKOUT.as_uri()}", tmp_path / "from-git")
     assert_runs_a_task(program, project)
@@ -62,13 +70,18 @@ def test_without_node_the_cli_works_and_says_what_the_extension_needs(project, t
     packages.uv("pip", "install", "--python", builder, "hatchling")
     build = [builder / "bin/hatchling", "build", "--target", "wheel", "--directory", tmp_path]
     subprocess.run(build, cwd=packages.CHECKOUT, env={"PATH": str(builder / "bin")}, check=True)
-    program = packages.install(next(tmp_path.glob("*.whl")), tmp_path / "without-node")
+    program = packages.install(f"{next(tmp_path.glob('*.whl'))}[server]", tmp_path / "without-node")
 
     assert_runs_a_task(program, project)
     done = packages.run(program, project, "vscode", "install", "--vsix-only", "out.vsix")
     assert done.returncode == 1
     assert "needs Node.js 20 or newer" in done.stderr
     assert not (project.root / "out.vsix").exists()
+
+    with Team(tmp_path / "team", wrapper=[program.with_name("python")]) as team:
+        assert team.anonymous().get("/").status_code == 503
+        assert team.anonymous().get("/healthz").is_success
+        assert "built without its portal" in team.log
 
 
 def test_install_finds_the_editor_and_replaces_the_recorded_engine(installed, project, tmp_path):

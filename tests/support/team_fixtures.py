@@ -21,6 +21,10 @@ def start_team(request, tmp_path_factory):
     """`with start_team(**options) as team`: a server of its own, on a new database."""
     from support.team import Team
 
+    from handrail.server.portal.built import portal_files
+
+    portal_files()  # builds it here, where npm has the user's settings
+
     def start(**options):
         if request.config.getoption("--server-database") == "postgres":
             options.setdefault("database", request.getfixturevalue("postgres").new_database())
