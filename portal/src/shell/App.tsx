@@ -49,7 +49,8 @@ function Pages({ server }: { server: ServerFacts }) {
     case "/reset":
       return <Reset key={hash} />;
     case "/verify":
-      return <Verify key={hash} />;
+      if (me) return <Verify key={hash} />;
+      break;
     case "/invitation":
       return <Invitation key={hash} me={me} />;
     case "/sign-in":

@@ -109,10 +109,10 @@ def test_verification(mailing, mailbox, visitor):
     person.ok("POST", "/api/me/verification")
     token = mailbox.token(person.email)
     assert reset(browser, token).status_code == 410  # a token serves one purpose
-    browser.ok("POST", "/api/email/verify", {"token": token})
+    assert mailing.person().post("/api/email/verify", json={"token": token}).status_code == 403
+    person.ok("POST", "/api/email/verify", {"token": token})
     assert person.ok("GET", "/api/me")["email_verified"]
-    assert browser.get("/api/me").status_code == 401
-    assert browser.post("/api/email/verify", json={"token": token}).status_code == 410
+    assert person.post("/api/email/verify", json={"token": token}).status_code == 410
 
 
 def test_open_sign_up_proves_the_address_first(mailing, mailbox, visitor, address):

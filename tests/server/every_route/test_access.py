@@ -18,6 +18,7 @@ PERSONAL = {"key", "memory", "routine", "chat", "file", "link"}
 # Past every check of access, these stop at something that this server or moment lacks.
 STOPPED_LATER = {
     "POST /api/me/verification": "sends no email",
+    "POST /api/email/verify": "link has expired",
     "POST /api/invitations/accept": "link has expired",
     "POST /api/device/lookup": "code is wrong",
     "POST /api/device/decision": "code is wrong",

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 from fastapi import APIRouter, Request
 
-from handrail.server.access import Anyone, InBrowser
+from handrail.server.access import InBrowser
 from handrail.server.accounts.tables import User
 from handrail.server.accounts.tokens import LinkToken, issue_token, redeem_token
 from handrail.server.errors import Refusal
@@ -26,9 +26,11 @@ async def request_verification(caller: InBrowser, services: Shared, request: Req
 
 
 @router.post("/email/verify", status_code=204)
-async def verify_email(_: Anyone, body: LinkToken, db: Db) -> None:
-    user = await db.get_one(User, await redeem_token(db, "verify", body.token))
-    user.email_verified = True
+async def verify_email(caller: InBrowser, body: LinkToken, db: Db) -> None:
+    """It needs a sign-in, or a stray click would vouch for a stranger using the address."""
+    if await redeem_token(db, "verify", body.token) != caller.user_id:
+        raise Refusal(403, "This link is for another account. Sign out, and open it again.")
+    (await db.get_one(User, caller.user_id)).email_verified = True
 
 
 async def mail_verification(services: Services, user_id: str, email: str) -> bool:

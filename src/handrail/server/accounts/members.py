@@ -105,7 +105,6 @@ async def _remove(services: Services, db: AsyncSession, actor: Actor, user_id: s
     audit(db, actor, action, membership.user.email)
     await db.delete(membership)
     await db.commit()
-    await services.bus.publish(f"removed:{actor.org_id}:{user_id}")
     await services.bus.publish(GONE)
 
 
