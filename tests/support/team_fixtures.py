@@ -19,9 +19,8 @@ def postgres():
 @pytest.fixture(scope="session")
 def start_team(request, tmp_path_factory):
     """`with start_team(**options) as team`: a server of its own, on a new database."""
-    from support.team import Team
-
     from handrail.server.portal.built import portal_files
+    from support.team import Team
 
     portal_files()  # builds it here, where npm has the user's settings
 
