@@ -2,12 +2,19 @@
 
 import signal
 import threading
+from datetime import timedelta
 
+import msgspec
 import psutil
 import pytest
+from sqlalchemy import text
 from support.hosted import HostedChat, make_agent
 from support.project import wait_until
-from support.scripted_model import Say
+from support.scripted_model import Say, call
+
+from handrail.server.database import new_id, now
+from handrail.server.hosted.tables import Chat, TurnRecord
+from handrail.server.hosted.turn import Order
 
 
 @pytest.fixture
@@ -36,14 +43,14 @@ def halves(model, hold):
 
 def test_any_node_streams_and_stops_a_turn(cluster, model, hold):
     org = cluster.first.organization()
-    text = "More than one NOTIFY can carry: é😀\n" * 2000
-    model.play(Say(text, hold=hold))
+    long = "More than one NOTIFY can carry: é😀\n" * 2000
+    model.play(Say(long, hold=hold))
     chat = HostedChat(org, make_agent(org, model))
     turn = chat.send("Go")
     model.wait_for_requests(1)
     elsewhere = HostedChat(org, None, org.member.at(cluster.second), chat.id)
     with elsewhere.watch() as watcher:
-        wait_until(lambda: watcher.texts("answer") == [text])
+        wait_until(lambda: watcher.texts("answer") == [long])
         elsewhere.stop()
         assert watcher.result(turn)["status"] == "cancelled"
 
@@ -52,13 +59,14 @@ def test_any_node_streams_and_stops_a_turn(cluster, model, hold):
 def test_a_live_node_takes_over(cluster, model, halves, ending):
     org = cluster.first.organization()
     chat = HostedChat(org, make_agent(org, model), org.member.at(cluster))
+    logged = len(cluster.first.log), len(cluster.second.log)
     with chat.watch() as through_the_balancer, chat.watch(cluster.second) as watcher:
         turn = in_mid_reply(chat, watcher)
         getattr(cluster.first, ending)()
         assert_whole(chat, watcher, turn)
         assert_whole(chat, through_the_balancer, turn)
     assert model.requests[0]["messages"] == model.requests[1]["messages"]
-    assert "Traceback" not in cluster.first.log + cluster.second.log
+    assert "Traceback" not in cluster.first.log[logged[0] :] + cluster.second.log[logged[1] :]
 
 
 def test_a_node_that_was_thought_dead_writes_nothing_more(cluster, model, halves, hold):
@@ -77,16 +85,53 @@ def test_a_node_that_was_thought_dead_writes_nothing_more(cluster, model, halves
     assert chat.ask("And now?")["status"] == "done"
 
 
-@pytest.mark.parametrize("ending", ["kill", "stop"])
-def test_a_lone_node_goes_on_after_a_restart(start_team, model, halves, ending):
+def test_a_turn_outlasts_a_write_that_fails(cluster, model, halves, hold):
+    org = cluster.first.organization()
+    chat = HostedChat(org, make_agent(org, model))
+    with chat.watch(cluster.second) as watcher:
+        turn = in_mid_reply(chat, watcher)
+        with org.team.db() as db:
+            db.execute(text("LOCK chat_entries"))  # so that it is cut off within a write
+            hold.set()
+            locks = "SELECT pid FROM pg_locks WHERE relation = 'chat_entries'::regclass"
+            pid = wait_until(lambda: db.scalar(text(f"{locks} AND NOT granted")))
+            db.execute(text("SELECT pg_terminate_backend(:pid, 10000)"), {"pid": pid})
+        assert_whole(chat, watcher, turn)
+
+
+def test_a_lone_node_goes_on_after_a_restart_and_repeats_no_effect(start_team, model):
+    model.play(
+        [
+            call("write_file", path="count", content="1\n"),
+            call("run", command="echo 2 >> count; echo begun; sleep 600"),
+            call("run", command="echo 3 >> count"),
+        ],
+        call("run", command="cat count"),
+    )
     with start_team() as team:
         org = team.organization()
         chat = HostedChat(org, make_agent(org, model))
         with chat.watch() as watcher:
-            turn = in_mid_reply(chat, watcher)
-            getattr(team, ending)()
+            turn = chat.send("Go")
+            wait_until(lambda: "begun" in "".join(watcher.texts("tool")))
+            team.kill()
             team.start()
-            assert_whole(chat, watcher, turn)
+            assert watcher.result(turn)["status"] == "done"
+            assert watcher.items() == chat.items()
+    assert [item["status"] for item in watcher.items("tool")] == ["done", "unknown", "done"]
+    _, interrupted, following, count = model.results
+    assert "may have had effects" in interrupted and "not run" in following
+    assert "1\n2\n" in count and "3" not in count and count.count("2\n") == 1
+
+
+def test_a_message_whose_node_died_before_it_began_the_workflow_is_answered(org, model):
+    chat, turn = HostedChat(org, make_agent(org, model)), new_id()
+    stored = {"command_id": "c", "digest": "d", "origin": "portal", "held_a_secret": False}
+    order, earlier = msgspec.msgpack.encode(Order("Hello")), now() - timedelta(minutes=1)
+    with org.team.db() as db:
+        db.add(TurnRecord(id=turn, chat_id=chat.id, order=order, created_at=earlier, **stored))
+        db.get(Chat, chat.id).running_turn = turn
+    assert chat.result(turn)["text"] == "Done."
 
 
 def test_a_node_opens_one_port_and_dials_no_other_machine(cluster):

@@ -5,10 +5,11 @@ import hashlib
 import msgspec
 from dbos import DBOS, SetWorkflowID
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, select, update
+from sqlalchemy import ColumnElement, func, select, update
 
+from handrail.policy.redaction import Redactor
 from handrail.server import durable
-from handrail.server.database import lock, new_id, now
+from handrail.server.database import new_id, now
 from handrail.server.errors import Refusal, not_found
 from handrail.server.hosted.batches import LOOK
 from handrail.server.hosted.secrecy import redactor_for
@@ -30,24 +31,22 @@ async def new_chat(services: Services, agent: Agent, user_id: str, title: str = 
 async def start_turn(services: Services, chat_id: str, command_id: str, order: Order) -> str:
     """Gives the id of the turn: the same one for the same command, however often it comes."""
     digest = hashlib.sha256(msgspec.msgpack.encode(order, order="sorted")).hexdigest()
-    async with services.the(Writers), services.db.transaction() as db:
-        await lock(db, Chat, chat_id)
-        if (chat := await db.get(Chat, chat_id)) is None:
-            raise not_found("chat")
-        same = select(TurnRecord.id, TurnRecord.digest)
-        if earlier := (
-            await db.execute(same.filter_by(chat_id=chat_id, command_id=command_id))
-        ).first():
-            if earlier.digest != digest:
-                message = "That command id was used for another message. Give each its own."
-                raise Refusal(409, message, "command_reused")
-            return str(earlier.id)
-        if chat.running_turn:
-            raise Refusal(409, "The agent is still replying. Wait, or stop it first.", "busy")
-        await require_plan(services, db, chat.org_id)
-        mask = (await redactor_for(services, db, chat.org_id)).mask
-        kept = {label: mask(text) for label, text in order.standing.items()}
-        masked = replace(order, text=mask(order.text), context=mask(order.context), standing=kept)
+    same = select(TurnRecord.id, TurnRecord.digest).filter_by(
+        chat_id=chat_id, command_id=command_id
+    )
+    while True:
+        async with services.db.session() as db:
+            if (chat := await db.get(Chat, chat_id)) is None:
+                raise not_found("chat")
+            if earlier := (await db.execute(same)).first():
+                if earlier.digest != digest:
+                    message = "That command id was used for another message. Give each its own."
+                    raise Refusal(409, message, "command_reused")
+                return str(earlier.id)
+            if chat.running_turn:
+                raise Refusal(409, "The agent is still replying. Wait, or stop it first.", "busy")
+            await require_plan(services, db, chat.org_id)
+            masked = _masked(order, await redactor_for(services, db, chat.org_id))
         record = TurnRecord(
             id=new_id(),
             chat_id=chat_id,
@@ -57,12 +56,31 @@ async def start_turn(services: Services, chat_id: str, command_id: str, order: O
             order=msgspec.msgpack.encode(masked),
             held_a_secret=masked.text != order.text,
         )
-        db.add(record)
-        chat.running_turn, chat.stop_reason = record.id, None
-        chat.status, chat.updated = "running", now()
-        chat.title = chat.title or _title(masked.text)
-    await launch(record.id)
-    return record.id
+        if await _occupy(services, chat, record, _title(masked.text)):
+            await launch(record.id)
+            return record.id
+
+
+async def _occupy(services: Services, chat: Chat, record: TurnRecord, title: str) -> bool:
+    """False if another turn has begun since `chat` was read."""
+    untouched = update(Chat).filter_by(id=chat.id, epoch=chat.epoch, running_turn=None)
+    occupied = untouched.values(
+        running_turn=record.id,
+        stop_reason=None,
+        status="running",
+        updated=now(),
+        title=func.coalesce(func.nullif(Chat.title, ""), title),
+    )
+    async with services.the(Writers), services.db.transaction() as db:
+        if is_free := bool(await db.scalar(occupied.returning(Chat.id))):
+            db.add(record)
+    return is_free
+
+
+def _masked(order: Order, redactor: Redactor) -> Order:
+    mask = redactor.mask
+    standing = {label: mask(text) for label, text in order.standing.items()}
+    return replace(order, text=mask(order.text), context=mask(order.context), standing=standing)
 
 
 async def stop_turn(services: Services, chat_id: str, reason: str) -> None:

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from handrail.agent.limits import Paused
 from handrail.agent.loop import Answered
-from handrail.gate.closing import unknown_outcome
+from handrail.gate.closing import not_run, unknown_outcome
 from handrail.gate.report import MAX_LINE_CHARACTERS, Report
 from handrail.host.baseline.findings import Findings
 from handrail.policy.faults import log_fault
@@ -32,19 +32,23 @@ class Dispatch:
         return self._specs
 
     async def ready(self) -> None:
-        pass
+        """What may have happened before a crash is not run again, nor is what was to follow it."""
+        journal = self._journal
+        if intent := journal.intent:
+            hands = self._hands_for(call := journal.open_calls[0])
+            if not (hands and hands.asks_again):
+                entry, item = unknown_outcome(call, intent.item)
+                journal.write(entry, *not_run(journal)[1:], items=[item])
 
     def idle_time(self) -> AbstractContextManager[None]:
         return nullcontext()
 
     def only_reads(self, call: ToolCall) -> bool:
         hands = self._hands_for(call)
-        return hands is not None and not self._journal.intent and hands.only_reads(call)
+        return hands is not None and hands.only_reads(call)
 
     async def answer(self, call: ToolCall) -> Answered:
-        hands, left_open = self._hands_for(call), self._journal.intent
-        if left_open and not (hands and hands.asks_again):
-            return Answered(*unknown_outcome(call, left_open.item))
+        hands = self._hands_for(call)
         if call.image:
             return self._refused(call, "failed", "A hosted agent cannot save generated images.")
         if hands is None:
@@ -55,7 +59,7 @@ class Dispatch:
         if not hands.only_reads(call):
             if self._turn.read_only:
                 return self._refused(call, "denied", "Denied. This chat can only read and search.")
-            self._journal.write(left_open or self._intent(call))
+            self._journal.write(self._journal.intent or self._intent(call))
         await self._turn.flush()  # also for a read, whose key must not come up a second time
         return await self._answer_by(hands, call)
 
