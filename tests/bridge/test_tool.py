@@ -76,6 +76,25 @@ def test_undo_covers_its_changes(project, window):
     assert project.read("a.txt") == b"old\n"
 
 
+def test_undo_covers_its_saves_but_not_the_users_typing(project, window):
+    clean, typed_in = (project.write(name, "old\n") for name in ("clean.txt", "typed.txt"))
+    extension = project.connect()
+
+    def report_unsaved(*files):
+        extension.call("editor/unsaved", {"paths": list(map(str, files))})
+
+    def edit_and_save_all(_):
+        report_unsaved(clean, typed_in)
+        for file in (clean, typed_in):
+            file.write_text("new\n")
+        report_unsaved()
+
+    report_unsaved(typed_in)
+    window.answer = edit_and_save_all
+    covered = project.run(call("editor", code="1"))["files"]
+    assert [file["path"] for file in covered] == ["clean.txt"]
+
+
 def test_a_stop_hangs_up_and_a_crash_never_repeats_it(project, model, window):
     task = project.start(call("editor", code="never", timeout=300))
     wait_until(lambda: window.requests)

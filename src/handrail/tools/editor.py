@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from contextlib import closing
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -64,15 +65,13 @@ async def _evaluate(arguments: Evaluate, window: Window, bench: Bench) -> Outcom
         request["timeoutMs"] = round(arguments.timeout * 1000)
     link = await asyncio.to_thread(Link, window, choosing.PROBE_SECONDS)
     unsaved = set(bench.editors.unsaved_paths())
-    try:
-        with bench.activity.acting_in_editor(spared=unsaved):
+    # Around the last wait too: the editor's word of a save can come later than its reply.
+    with closing(link), bench.activity.acting_in_editor(spared=unsaved):
+        try:
             reply = await asyncio.to_thread(link.call, encode(request), patience_for(request))
-    finally:
-        link.interrupt()  # after Stop, this wakes the thread and aborts the code's signal
-        link.close()
-    value = reply["value"] if reply["ok"] else reply["error"]["message"]
-    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False, indent=1)
-    shown = _bounded(await asyncio.to_thread(bench.screened, displayable(text))) or '""'
+        finally:
+            link.interrupt()  # after Stop, this wakes the thread and aborts the code's signal
+        shown = await asyncio.to_thread(_shown, reply, bench)
     newly_unsaved = sorted(set(bench.editors.unsaved_paths()) - unsaved)
     names = [place_of(path, bench.folders).shown for path in newly_unsaved]
     return Outcome(
@@ -84,7 +83,11 @@ async def _evaluate(arguments: Evaluate, window: Window, bench: Bench) -> Outcom
     )
 
 
-def _bounded(text: str) -> str:
+def _shown(reply: dict[str, Any], bench: Bench) -> str:
+    value = reply["value"] if reply["ok"] else reply["error"]["message"]
+    is_text = isinstance(value, str) and value
+    text = value if is_text else json.dumps(value, ensure_ascii=False, indent=1)
+    text = bench.screened(displayable(text))
     if (left_out := len(text) - MAX_RESULT_CHARACTERS) <= 0:
         return text
     return f"{text[:MAX_RESULT_CHARACTERS]}\n[{left_out:,} more characters. Return less.]"

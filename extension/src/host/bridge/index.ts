@@ -8,11 +8,17 @@ import { Jobs } from "./jobs";
 import { answerer } from "./operations";
 import { Registration } from "./registry";
 import { listen } from "./server";
+import { onTurnedOff, turnOffEverywhere } from "./siblings";
 import { Terminals } from "./terminals";
+
+export { turnOffEverywhere };
 
 export interface Bridge {
   readonly ready: Promise<void>;
   openTerminal(): Promise<void>;
+  /** It can fail to start, and another window can turn it off. */
+  readonly isClosed: boolean;
+  /** In every window of this editor. */
   turnOff(): void;
   /** The window closes or reloads, and its terminals may live on. */
   leave(): void;
@@ -30,6 +36,7 @@ export function openBridge(
   const jobs = new Jobs(log);
   const terminals = new Terminals(context, log, locateEngine, publish);
   const client = watchClient(publish);
+  let siblings: { dispose(): void } | undefined;
   let registration: Registration | undefined;
   let isOpen = true;
 
@@ -54,6 +61,7 @@ export function openBridge(
 
   const ready = server.port.then((port) => {
     if (!isOpen) return;
+    siblings = onTurnedOff(context, withdraw);
     const record = () => ({ ...describe(), terminals: terminals.processes(), port, token });
     registration = new Registration(windowId, record, log);
     log.info(`The editor bridge of window ${windowId} listens on 127.0.0.1:${port}.`);
@@ -71,18 +79,27 @@ export function openBridge(
     isOpen = false;
     server.close();
     jobs.close();
-    for (const part of [terminals, client, folderChanges]) part.dispose();
+    for (const part of [terminals, client, folderChanges, siblings]) part?.dispose();
+  }
+
+  function withdraw(): void {
+    close();
+    registration?.remove();
   }
 
   return {
     ready,
     openTerminal: () => ready.then(() => terminals.open()),
+    get isClosed() {
+      return !isOpen;
+    },
     turnOff() {
-      close();
-      registration?.remove();
+      if (!isOpen) return;
+      withdraw();
+      turnOffEverywhere(context);
     },
     leave() {
-      if (terminals.processes().length) registration?.retire();
+      if (isOpen && terminals.processes().length) registration?.retire();
       else registration?.remove();
       close();
     },

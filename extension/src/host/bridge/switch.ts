@@ -17,8 +17,13 @@ export function registerBridge(
   const { window, workspace } = vscode;
   let bridge: bundle.Bridge | undefined;
 
-  // Not `get`: only the user's own settings count, never a workspace's or a dev container's.
-  const isEnabled = () => workspace.getConfiguration().inspect(SETTING)?.globalValue === true;
+  // Its scope makes VS Code ignore it in the settings of a workspace and of a dev container.
+  function isEnabled(): boolean {
+    const settings = workspace.getConfiguration();
+    return settings.get(SETTING) === true && settings.inspect(SETTING)?.globalValue === true;
+  }
+
+  const isRunning = () => bridge?.isClosed === false;
 
   function follow(): void {
     if (isEnabled() && workspace.isTrusted) {
@@ -32,28 +37,40 @@ export function registerBridge(
   }
 
   async function set(value: true | undefined): Promise<void> {
-    await workspace.getConfiguration().update(SETTING, value, vscode.ConfigurationTarget.Global);
+    const write = (written: true | undefined) =>
+      workspace.getConfiguration().update(SETTING, written, vscode.ConfigurationTarget.Global);
+    await write(value);
+    // While remote settings name it, VS Code writes there, where it has no effect.
+    if (isEnabled() !== Boolean(value)) {
+      await write(undefined);
+      await write(value);
+    }
+    if (!isRunning()) bridge = undefined;
     follow();
   }
 
   async function enable(): Promise<void> {
     await set(true);
-    if (!bridge) throw new ProblemError(UNTRUSTED);
-    await bridge.ready;
+    if (!workspace.isTrusted) throw new ProblemError(UNTRUSTED);
+    await bridge?.ready;
     void window.showInformationMessage(
       "The editor bridge is on. Programs that run as you can now run code in trusted windows. " +
         "Try `handrail editor info` in a new terminal.",
     );
   }
 
+  async function disable(): Promise<void> {
+    load().turnOffEverywhere(context); // first, since the settings may not be writable
+    await set(undefined);
+  }
+
   async function openTerminal(): Promise<void> {
     if (!workspace.isTrusted) throw new ProblemError(UNTRUSTED);
-    if (!bridge) {
+    if (!isRunning()) {
       const detail = "Programs that run as you could then run code in trusted windows.";
       const question = "Turn on the editor bridge?";
-      if (await window.showWarningMessage(question, { modal: true, detail }, "Turn On")) {
-        await set(true);
-      }
+      if (!(await window.showWarningMessage(question, { modal: true, detail }, "Turn On"))) return;
+      await set(true);
     }
     await bridge?.openTerminal();
   }
@@ -66,7 +83,7 @@ export function registerBridge(
     workspace.onDidGrantWorkspaceTrust(follow),
     registerCommands({
       enableBridge: enable,
-      disableBridge: () => set(undefined),
+      disableBridge: disable,
       openConnectedTerminal: openTerminal,
     }),
     { dispose: () => bridge?.leave() },
