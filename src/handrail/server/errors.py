@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm.exc import StaleDataError
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from handrail.protocol.errors import HandrailError
 
@@ -48,6 +49,7 @@ def answer_failures(app: FastAPI) -> None:
     expected = (
         HandrailError,
         HTTPException,
+        ClientDisconnect,
         RequestValidationError,
         IntegrityError,
         StaleDataError,
@@ -75,6 +77,8 @@ def _refusal(error: Exception) -> Refusal:
             place = ".".join(map(str, first["loc"][1:] or first["loc"]))[:100]
             cause = first["msg"].removeprefix("Value error, ").rstrip(".")[:300]
             return Refusal(422, f"{place}: {cause}.", "invalid")
+        case ClientDisconnect():  # nobody reads this, and the log needs no trace of it
+            return Refusal(400, "The request broke off. Send it again.")
         case IntegrityError() | StaleDataError():
             return Refusal(409, "That exists already, or has just changed. Reload and try again.")
         case DBAPIError(connection_invalidated=True) | PoolTimeoutError():
