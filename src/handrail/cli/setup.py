@@ -6,7 +6,6 @@ programs can read those.
 
 import argparse
 import os
-import sys
 
 from handrail.cli import exits, questions
 from handrail.cli.arguments import Parser
@@ -31,7 +30,13 @@ def main(argv: list[str]) -> int:
     asks_for_access = asking and provider is not TEAM
     base_url = options.base_url or (_ask_address(provider) if asks_for_access else None)
     base_url = base_url and (base_url if provider is TEAM else checked_url(provider, base_url))
-    key = _piped_key() if options.key_stdin else _ask_key(provider) if asks_for_access else None
+    key = (
+        questions.read_key()
+        if options.key_stdin
+        else _ask_key(provider)
+        if asks_for_access
+        else None
+    )
 
     # Without the overrides, so that the check is of what was saved and the key goes nowhere else.
     env = {name: value for name, value in os.environ.items() if name not in _OVERRIDES}
@@ -85,16 +90,6 @@ def _ask_key(provider: Provider) -> str | None:
     variable = provider.key_variables[0]
     say(f"Enter alone keeps the key that is stored or in {variable}, if there is one.")
     return questions.ask("Key (hidden)", secret=True) or None
-
-
-def _piped_key() -> str:
-    if sys.stdin.isatty():
-        key = questions.ask("Key (hidden)", secret=True)
-    else:
-        key = sys.stdin.buffer.read().decode(errors="replace").strip()
-    if len(key.split()) != 1:
-        raise UsageError("Standard input must hold the key and nothing else. Nothing was saved.")
-    return key
 
 
 def _model(client: Client, provider: Provider, named: str | None, asking: bool) -> str:

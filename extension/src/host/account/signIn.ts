@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import type { LoggedIn } from "../../protocol.generated";
 import { keepTeamKeys } from "../keys";
+import { withoutLinks } from "../native/commands";
 import { setting } from "../settings";
 import type { Services } from "../settingsPage/section";
 import { selectOrganization } from "./selecting";
@@ -45,7 +46,7 @@ export async function signOut({ context, engine }: Services): Promise<string> {
 async function withBrowser({ engine }: Services, address: string): Promise<LoggedIn | undefined> {
   const { url, user_code } = await engine.call("account/login", { address });
   void vscode.env.openExternal(vscode.Uri.parse(url, true));
-  const title = `Approve the sign-in in your browser, if it shows the code ${user_code}.`;
+  const title = withoutLinks(`Approve at ${url} if it shows the code ${user_code}.`);
   return vscode.window.withProgress(
     { location: vscode.ProgressLocation.Notification, title, cancellable: true },
     (_, cancellation) => {
