@@ -21,11 +21,13 @@ class Claim:
     redactor: Redactor
 
 
-async def take(services: Services, turn_id: str, held: int | None) -> Chat | None:
-    """None if the turn is over, or if another node took it after this one had the epoch `held`."""
-    taking = update(Chat).filter_by(running_turn=turn_id).values(epoch=Chat.epoch + 1)
-    if held is not None:
-        taking = taking.filter_by(epoch=held)
+async def take(services: Services, turn_id: str, holder: str, is_again: bool) -> Chat | None:
+    """None if the turn is over, or if `holder` had it and another has taken it since."""
+    taking = (
+        update(Chat).filter_by(running_turn=turn_id).values(epoch=Chat.epoch + 1, holder=holder)
+    )
+    if is_again:
+        taking = taking.filter_by(holder=holder)
     async with services.the(Writers), services.db.transaction() as db:
         if chat := await db.scalar(taking.returning(Chat)):
             counted = update(TurnRecord).values(attempts=TurnRecord.attempts + 1)

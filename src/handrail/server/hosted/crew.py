@@ -5,9 +5,11 @@ import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 
+from prometheus_client import Gauge
 from sqlalchemy import select
 
 from handrail.server.accounts.tables import Membership
+from handrail.server.database import new_id
 from handrail.server.durable import outside_workflow
 from handrail.server.hosted import claiming
 from handrail.server.hosted.batches import LOOK, RESEND
@@ -18,6 +20,7 @@ from handrail.server.services import Services
 _LOOK_SECONDS = 1
 _RETRY_SECONDS = 2
 _LEAVING_SECONDS = 5
+_RUNNING = Gauge("handrail_running_turns", "Replies of hosted agents that this node is running")
 log = logging.getLogger(__name__)
 
 
@@ -27,6 +30,7 @@ class Crew:
         self._runs: dict[Run, str] = {}  # each with its chat
         self._carrying: set[asyncio.Task[None]] = set()
         self._is_leaving = False
+        _RUNNING.set_function(lambda: len(self._runs))
 
     @asynccontextmanager
     async def at_work(self) -> AsyncIterator[None]:
@@ -52,12 +56,13 @@ class Crew:
 
     async def _carry(self, turn_id: str) -> None:
         """After a fault, such as an outage of the database, it starts again from the rows."""
-        held = None
+        holder, is_again = new_id(), False
         while not self._is_leaving:
             try:
-                if (chat := await claiming.take(self._services, turn_id, held)) is None:
+                chat = await claiming.take(self._services, turn_id, holder, is_again)
+                if chat is None:
                     return
-                held = chat.epoch
+                is_again = True
                 if await self._finished(chat):
                     return
             except Exception:

@@ -33,6 +33,7 @@ class Chat(Record):
     stop_reason: Mapped[str | None]  # set when the running turn is asked to stop
     # It rises whenever a node takes a turn. Only the holder of the latest may write.
     epoch: Mapped[int] = mapped_column(default=0)
+    holder: Mapped[str | None]  # by this it knows the epoch for its own, also after an outage
     revision: Mapped[int] = mapped_column(default=0)  # rises with each such write
     state: Mapped[bytes] = mapped_column(default=b"")
 

@@ -309,6 +309,7 @@ def upgrade() -> None:
         sa.Column("running_turn", sa.String(), nullable=True),
         sa.Column("stop_reason", sa.String(), nullable=True),
         sa.Column("epoch", sa.Integer(), nullable=False),
+        sa.Column("holder", sa.String(), nullable=True),
         sa.Column("revision", sa.Integer(), nullable=False),
         sa.Column("state", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(

@@ -1,7 +1,6 @@
 """Turns outlast their node."""
 
 import signal
-import threading
 from datetime import timedelta
 
 import msgspec
@@ -15,12 +14,6 @@ from support.scripted_model import Say, call
 from handrail.server.database import new_id, now
 from handrail.server.hosted.tables import Chat, TurnRecord
 from handrail.server.hosted.turn import Order
-
-
-@pytest.fixture
-def hold():
-    yield (event := threading.Event())
-    event.set()
 
 
 def in_mid_reply(chat, watcher):
@@ -85,17 +78,33 @@ def test_a_node_that_was_thought_dead_writes_nothing_more(cluster, model, halves
     assert chat.ask("And now?")["status"] == "done"
 
 
+def break_the_next_write(team, hold):
+    with team.db() as db:
+        db.execute(text("LOCK chat_entries"))  # so that it is cut off within a write
+        hold.set()
+        locks = "SELECT pid FROM pg_locks WHERE relation = 'chat_entries'::regclass"
+        pid = wait_until(lambda: db.scalar(text(f"{locks} AND NOT granted")))
+        db.execute(text("SELECT pg_terminate_backend(:pid, 10000)"), {"pid": pid})
+
+
+def test_a_turn_that_keeps_being_interrupted_fails(cluster, model, halves, hold):
+    org = cluster.first.organization()
+    chat = HostedChat(org, make_agent(org, model))
+    turn = chat.send("Go")
+    model.wait_for_requests(1)
+    with org.team.db() as db:
+        db.get(TurnRecord, turn).attempts = 8
+    break_the_next_write(org.team, hold)
+    assert "interrupted 8 times" in chat.result(turn)["reason"]
+    assert chat.ask("Go on")["status"] == "done"
+
+
 def test_a_turn_outlasts_a_write_that_fails(cluster, model, halves, hold):
     org = cluster.first.organization()
     chat = HostedChat(org, make_agent(org, model))
     with chat.watch(cluster.second) as watcher:
         turn = in_mid_reply(chat, watcher)
-        with org.team.db() as db:
-            db.execute(text("LOCK chat_entries"))  # so that it is cut off within a write
-            hold.set()
-            locks = "SELECT pid FROM pg_locks WHERE relation = 'chat_entries'::regclass"
-            pid = wait_until(lambda: db.scalar(text(f"{locks} AND NOT granted")))
-            db.execute(text("SELECT pg_terminate_backend(:pid, 10000)"), {"pid": pid})
+        break_the_next_write(org.team, hold)
         assert_whole(chat, watcher, turn)
 
 

@@ -1,5 +1,3 @@
-import threading
-
 import pytest
 from support.hosted import HostedChat, make_agent
 from support.project import wait_until
@@ -53,14 +51,13 @@ def test_changed_instructions_hold_from_the_next_message(org, model):
     assert "Answer in Greek." in second and "Dutch" not in second
 
 
-def test_deleting_an_agent_ends_its_chats(org, model):
+def test_deleting_an_agent_ends_its_chats(org, model, hold):
     agent = make_agent(org, model)
-    model.play(Say("Working", hold=(hold := threading.Event())))
+    model.play(Say("Working", hold=hold))
     chat = HostedChat(org, agent)
     with chat.watch() as watcher:
         chat.send("Go")
         wait_until(lambda: watcher.texts("answer") == ["Working"])
         org.admin.ok("DELETE", f"{org.api}/agents/{agent}")
         assert wait_until(lambda: watcher.closed) == "This chat was deleted."
-    hold.set()
     assert org.member.ok("GET", f"{org.api}/chats")["items"] == []

@@ -1,5 +1,4 @@
 import json
-import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -75,8 +74,8 @@ def test_a_repeated_command_runs_once(org, model, agent):
     assert len(model.requests) == len(chat.items("prompt")) == 1
 
 
-def test_a_chat_has_one_turn_at_a_time_while_another_chat_goes_on(org, model, agent):
-    model.play(Say("Slow", hold=(hold := threading.Event())), "Quick")
+def test_a_chat_has_one_turn_at_a_time_while_another_chat_goes_on(org, model, agent, hold):
+    model.play(Say("Slow", hold=hold), "Quick")
     chat = HostedChat(org, agent)
     turn = chat.send("First")
     model.wait_for_requests(1)

@@ -1,5 +1,3 @@
-import threading
-
 import msgspec
 import pytest
 from support.hosted import HostedChat, make_agent
@@ -16,12 +14,6 @@ from handrail.server.hosted.tables import Chat, StoredItem
 @pytest.fixture
 def chat(org, model):
     return HostedChat(org, make_agent(org, model))
-
-
-@pytest.fixture
-def hold():
-    yield (event := threading.Event())
-    event.set()
 
 
 def test_a_stream_is_a_snapshot_and_then_numbered_events(chat, model, hold):
