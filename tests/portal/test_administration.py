@@ -2,6 +2,7 @@
 
 import pytest
 from playwright.sync_api import expect
+from support.project import wait_until
 from support.team import PASSWORD
 from support.team_models import ask, enable_model, settled_usage
 
@@ -29,6 +30,17 @@ def test_a_key_is_shown_once_and_can_be_revoked(team, org, visit, look):
     portal.page.keyboard.press("Enter")
     portal.answer("Revoke")
     assert program.get("/api/me").status_code == 401
+
+
+def test_a_key_is_still_shown_if_its_dialog_was_closed_while_it_was_being_made(team, org, visit):
+    portal, held = visit(team, org.member).open("/account"), []
+    portal.page.route("**/api/me/keys", lambda route: held.append(route))
+    portal.press("New API key")
+    portal.submit("Create key", {"Name": "Slow"})
+    wait_until(lambda: portal.page.title() and held)  # Playwright calls back only during a call
+    portal.answer("Cancel")
+    held[0].continue_()
+    assert portal.shown_once("API key").startswith("hrk_")
 
 
 def test_name_password_and_theme(team, org, visit):

@@ -32,6 +32,9 @@ def test_editor_access_takes_a_confirmation_and_a_recent_sign_in(team, org, agen
     look(portal, "agent-settings")
     portal.button("Delete agent").scroll_into_view_if_needed()
     look(portal, "agent-abilities")
+    portal.page.emulate_media(forced_colors="active")
+    off = portal.switch("Shared workspace").evaluate("off => getComputedStyle(off).backgroundColor")
+    expect(switch).not_to_have_css("background-color", off)
 
     member = visit(team, org.member).open(f"{agent}/settings")
     expect(member.switch("Editor access")).to_be_disabled()

@@ -8,6 +8,8 @@ from playwright.sync_api import expect
 from support.clamd import MARKER
 from support.cluster import Balancer
 from support.hosted import HostedChat
+from support.linking import Linked
+from support.portal import PHONE
 from support.scripted_model import Fail, Say, call
 
 pytestmark = pytest.mark.e2e
@@ -81,6 +83,17 @@ def test_tool_calls_answers_and_sent_files(team, org, agent, model, visit, look)
     look(portal, "chat-trouble")
     portal.page.emulate_media(forced_colors="active")
     expect(portal.history.locator("[aria-current]")).to_have_css("outline-style", "solid")
+
+
+def test_a_chat_from_the_editor_is_in_the_history(team, org, project, visit, look):
+    linked = Linked(project, org)
+    project.write("app.py", "old\n")
+    linked.run(call("read_file", path="app.py"), "It says old.", access="read-only")
+    portal = visit(team, org.member).open(f"/orgs/{org.id}/agents/{linked.agent}")
+    portal.history.get_by_role("link", name="Editor").click()
+    expect(portal.messages).to_contain_text("app.py")
+    expect(portal.messages.locator(".answer")).to_have_text("It says old.")
+    look(portal, "editor-chat")
 
 
 def test_text_stays_text_and_loads_nothing(team, org, agent, model, visit):
@@ -228,6 +241,9 @@ def test_on_a_phone(team, org, agent, model, visit, look):
     portal.press("History")
     portal.follow("New chat")
     portal.press("History")
+    expect(portal.history).to_contain_text("On the train")
+    look(portal, "history")
+    portal.page.set_viewport_size(PHONE)
     portal.history.get_by_text("On the train").tap()
     portal.press("Delete chat")
     portal.answer("Delete")

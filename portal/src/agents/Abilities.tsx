@@ -64,7 +64,7 @@ export function Abilities({ org, at }: AgentPlace) {
               hint={
                 now.can_run
                   ? "They run isolated, without network, and see only the workspace."
-                  : `This server cannot isolate commands, so the agent runs none. ${now.run_problem}`
+                  : `The agent runs none on this server. ${now.run_problem}`
               }
             >
               <Badge tone={now.can_run ? "good" : "warning"}>

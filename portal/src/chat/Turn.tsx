@@ -40,6 +40,7 @@ function Part({ item, live }: { item: Item; live: boolean }) {
         <div class="bubble">
           <h3 class="unseen">You: {item.text.slice(0, 80)}</h3>
           <p class="verbatim">{item.text}</p>
+          {item.attached.length > 0 && <p class="hint">Attached: {item.attached.join(", ")}</p>}
         </div>
       );
     case "answer":

@@ -8,20 +8,20 @@ import { goToProvider } from "./providers";
 const TITLE = "Confirm that it is you";
 
 /** Resolves to null unless the sign-in is recent again. */
-export function reauthenticate(me: Me): Promise<object | null> {
+export async function reauthenticate(me: Me): Promise<object | null> {
   if (!me.has_password) {
     const does = async () => {
       const { own } = await apiOnce("GET /api/oidc/offer");
       if (!own)
         throw new Error("Your provider is no longer set up here. Reset your password instead.");
       await goToProvider({ provider: own, again: true, next: here() });
-      await new Promise(() => undefined); // the page is leaving
     };
-    return ask(
+    await ask(
       TITLE,
       { verb: "Sign in again", does },
       "This needs a recent sign-in. Sign in again with your provider, then repeat the change.",
     );
+    return null; // the page is leaving, unless it was cancelled
   }
   return ask(
     TITLE,

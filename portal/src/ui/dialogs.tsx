@@ -25,19 +25,22 @@ function open(title: string, body: Opened["body"]): Promise<void> {
 
 /**
  * A form or a confirmation. If what it does fails, it stays open and shows the cause.
- * Resolves once it has closed: to null if nothing was done.
+ * Resolves once it has closed: to null if nothing was done. Closing it does not take back
+ * what is under way, so that is waited for.
  */
 export async function ask<Result>(
   title: string,
   action: Action<Result>,
   content: ComponentChildren,
 ): Promise<{ result: Result } | null> {
-  let done: { result: Result } | null = null;
+  let done = Promise.resolve<{ result: Result } | null>(null);
   await open(title, (close) => (
     <Form
       {...action}
       does={async (entries) => {
-        done = { result: await action.does(entries) };
+        const doing = action.does(entries).then((result) => ({ result }));
+        done = doing.catch(() => null);
+        await doing;
         close();
       }}
       others={
