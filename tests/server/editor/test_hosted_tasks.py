@@ -57,16 +57,22 @@ def test_it_edits_and_runs_here_with_approvals_a_result_card_and_undo(project, o
     assert history.count("Raise x.") == 1 and "The user undid changes" in history
 
 
-def test_text_streams_and_the_servers_own_tools_are_marked(linked, model, hold):
-    task = linked.start(Say("Thinking aloud", [call("evidence", query="x")], hold=hold), "Done.")
+def test_text_streams_and_the_agent_keeps_its_own_tools(linked, org, hold):
+    own = [call("remember", text="They like tabs."), call("send_file", path="a.txt", content="hi")]
+    task = linked.start(Say("Thinking aloud", own, hold=hold), "Done.")
     streaming = task.wait_for("answer", streaming=True)
     while "aloud" not in json.dumps(task.events):
         task.events.append(task.client.next_event())
     hold.set()
     assert task.wait_for("answer", streaming=False)["id"] == streaming["id"]
     task.result()
-    (tool,) = shown(task, "tool")
-    assert tool["title"].startswith("On the server: ") and tool["kind"] == "other"
+    steps = [(tool["title"][:15], tool["kind"], tool["status"]) for tool in shown(task, "tool")]
+    assert steps == [("On the server: ", "other", "done")] * 2
+    (file,) = shown(task, "file")
+    assert (file["name"], file["scan"]) == ("a.txt", "unscanned")
+    assert org.member.get(file["url"]).text == "hi"
+    notes = org.member.ok("GET", f"{org.api}/agents/{linked.agent}/memories")["items"]
+    assert [note["text"] for note in notes] == ["They like tabs."]
 
 
 def test_the_selected_agent_answers_unless_a_model_is_named(project, org, model):
