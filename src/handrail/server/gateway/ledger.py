@@ -2,12 +2,15 @@
 
 import asyncio
 import logging
+import math
+import time
 from collections.abc import AsyncIterator, Coroutine
 from contextlib import asynccontextmanager
 from functools import partial
 from typing import Any, TypeVar
 
 from handrail.models.charges import Charge, Quote
+from handrail.server.errors import Refusal
 from handrail.server.gateway import holds, spending
 from handrail.server.gateway.catalog import Payer
 from handrail.server.gateway.holds import Reservation
@@ -31,8 +34,9 @@ class Ledger:
         self._in_flight: set[str] = set()
         self._writes: set[asyncio.Task[Any]] = set()
 
-    async def reserve(self, payer: Payer, quote: Quote) -> Reservation:
+    async def reserve(self, payer: Payer, quote: Quote, seconds: float = math.inf) -> Reservation:
         """Waits while other requests hold what is left. Raises Refusal if too little is."""
+        deadline = time.monotonic() + seconds
         while True:
             attempt = self._write(self._try_reserve(payer, quote))
             try:
@@ -41,6 +45,9 @@ class Ledger:
             except asyncio.CancelledError:
                 self._write(self._give_back(attempt))
                 raise
+            if time.monotonic() > deadline:
+                message = "Other requests have reserved what is left of the budget. Try again."
+                raise Refusal(429, message, "reserved", {"Retry-After": "2"})
             await asyncio.sleep(_POLL_SECONDS)
 
     def settle(self, reservation: Reservation, charge: Charge) -> None:

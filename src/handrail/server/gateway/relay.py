@@ -20,7 +20,6 @@ from handrail.protocol.messages import Usage
 from handrail.server.errors import Refusal
 from handrail.server.gateway.bodies import Asked
 from handrail.server.gateway.catalog import TeamModel
-from handrail.server.gateway.holds import Reservation
 from handrail.server.gateway.ledger import Ledger
 from handrail.server.gateway.tap import Tap, masked
 from handrail.server.gateway.upstream import ADMINS_FAULTS, Answered
@@ -58,9 +57,10 @@ class Relay(Response):
         body, meter = self._body, self._model.meter
         allowance = Allowance(meter.facts(), bool(body.limit), body.thinking_budget, body.limit)
         most_input = self._size + ADDED_BY_PROVIDERS + self._images * MOST_TOKENS_AN_IMAGE
-        reservation = await self._reserve(most_input, allowance)
+        quote = meter.quote(most_input, allowance)
+        reservation = await self._ledger.reserve(self._model.payer, quote, _WAIT_SECONDS)
         tap, began = Tap(self._endpoint, self._wire), time.monotonic()
-        reserved: Usage | None = Usage(reservation.quote.input_tokens, 0, reservation.output_tokens)
+        reserved: Usage | None = Usage(quote.input_tokens, 0, reservation.output_tokens)
         try:
             body.finish(allowance.limit(reservation.output_tokens), self.codec)
             await self._pass_on(tap, send)
@@ -74,15 +74,6 @@ class Relay(Response):
             seconds = time.monotonic() - began
             charge = meter.charge(tap.draft, reserved, seconds, lambda: self._size // BYTES_A_TOKEN)
             self._ledger.settle(reservation, charge)
-
-    async def _reserve(self, most_input: int, allowance: Allowance) -> Reservation:
-        quote = self._model.meter.quote(most_input, allowance)
-        try:
-            async with asyncio.timeout(_WAIT_SECONDS):
-                return await self._ledger.reserve(self._model.payer, quote)
-        except TimeoutError:
-            message = "Other requests have reserved what is left of the budget. Try again."
-            raise Refusal(429, message, "reserved", {"Retry-After": "2"}) from None
 
     async def _pass_on(self, tap: Tap, send: Send) -> None:
         document = msgspec.json.encode(self._body)

@@ -1,6 +1,6 @@
 """What a member may send to a provider.
 
-A request is decoded into a shape that knows every member it allows, and is encoded again. So
+A request is decoded into a shape that knows every field it allows, and is encoded again. So
 nothing reaches the provider that is billed apart from tokens, chooses another model, or points to
 something stored under the organization's key, and no provider can read a request otherwise than
 the gateway did.
