@@ -80,7 +80,7 @@ class Bus:
                         )
                 finally:
                     connection.terminate()
-            except (OSError, asyncpg.PostgresError, asyncpg.InterfaceError) as error:
+            except Exception as error:  # asyncpg also reports a lost connection as its own fault
                 log.warning("Lost touch with the other nodes, and trying again: %s", error)
                 await asyncio.sleep(1)
 

@@ -96,13 +96,17 @@ def test_the_bus_keeps_order_carries_any_size_and_reconnects(postgres, tmp_path)
                     await here.publish("other", "unheard")
                     await here.publish("news", payload)
                 assert [await far.get() for _ in sent] == [await near.get() for _ in sent] == sent
+            # The driver fails differently once it has read some of the database's farewell.
+            for turns in range(3):
                 with psycopg.connect(database.dsn) as admin:
                     end = "SELECT pg_terminate_backend(pid, 9000) FROM pg_stat_activity"
                     admin.execute(f"{end} WHERE {OTHERS}")
-                while far.empty():
-                    await here.publish("news", "again")
-                    await there.publish("other")
-                    await asyncio.sleep(0.05)
-                assert await far.get() == "again"
+                for _ in range(turns):
+                    await asyncio.sleep(0)
+                with there.subscribe(f"again {turns}") as far:
+                    while far.empty():
+                        await here.publish(f"again {turns}")
+                        await there.publish("other")
+                        await asyncio.sleep(0.05)
 
     asyncio.run(talk())
