@@ -63,3 +63,14 @@ def test_it_works_as_a_local_one_does_until_its_access_is_turned_off(
     expect(chat.button("Approve")).to_have_count(0)
     assert not (workspace.root / "hosted-too.txt").exists()
     window.close_editors()
+
+
+def test_a_sent_file_shows_as_a_link(chat, window, workspace, org, switch, tmp_path):
+    workspace.model.play(call("send_file", path="<b>report.csv", content="a,b\n"), "Here it is.")
+    expect(chat.button("Agent: Helper")).to_be_visible()
+    chat.send("Send me the report.")
+    chat.result()
+    link = chat.frame.get_by_role("link", name="<b>report.csv")
+    expect(chat.transcript).to_contain_text("4 bytes, not scanned for viruses")
+    window.page.screenshot(path=tmp_path / "file.png")
+    assert org.member.get(link.get_attribute("href")).text == "a,b\n"

@@ -113,11 +113,15 @@ def test_commands_end_with_the_reply_and_with_stop(agent, equipped):
     wait_until(lambda: not alive(pids))
 
 
-def test_commands_end_at_the_time_limit_and_with_the_node(start_team, model):
-    with start_team(command_seconds=3) as team:
+def test_commands_end_at_the_time_limit(start_team, model):
+    with start_team(command_seconds=0.5) as team:
         agent = HostedAgent(team.organization(), model)
-        assert "killed: it ran for over 3 s" in agent.run(STUBBORN, timeout=999)
-        *_, pids = begin_stubborn(agent)
+        assert "killed: it ran for over 0.5 s" in agent.run(STUBBORN, timeout=999)
+
+
+def test_commands_end_with_their_node(start_team, model):
+    with start_team() as team:
+        *_, pids = begin_stubborn(HostedAgent(team.organization(), model))
         team.kill()
         wait_until(lambda: not alive(pids))
 

@@ -42,15 +42,19 @@ class Bounds(Struct, frozen=True):
 
 
 class Jail:
+    is_root: bool
+    _program: str
+    _system: list[str]
+
     def __init__(self, private: Sequence[str]) -> None:
         """`private` are the server's own folders. Raises HandrailError if there can be none."""
         if sys.platform == "linux":
             from handrail.host.sandbox.bubblewrap import find_bubblewrap
             from handrail.host.sandbox.seccomp import build_filter
 
-            self._program: str = find_bubblewrap(os.environ)
+            self._program = find_bubblewrap(os.environ)
             self._filter: bytes = build_filter("all", unix_sockets=True, also_refused=_UNCOUNTED)
-            self.is_root: bool = os.geteuid() == 0
+            self.is_root = os.geteuid() == 0
         else:
             raise HandrailError("it needs Linux.")
         self._system = list(_system_mounts())
