@@ -156,3 +156,16 @@ def test_after_a_compaction_there_a_file_is_not_rewritten_unread(project, server
     server.send({"type": "noted", "id": 1, "level": "info", "text": "", "is_compaction": True})
     assert server.result_of("write", call("write_file", path="a.txt", content="new\n"))["is_error"]
     assert project.read("a.txt") == b"old\n"
+
+
+def test_an_answer_that_a_pause_cut_short_is_shown_once(project, server):
+    task = project.start(agent="Helper")
+    server.send(spoken(1, "Half"))
+    task.wait_for("answer", streaming=True)
+    task.mutate("task/pause")
+    task.result()
+    server.hang_up()
+    server.send({**spoken(1, "Half and half."), "streaming": False}, FINISHED)
+    project.start(chat=task.chat, resume=True, prompt="").result()
+    items = task.client.call("chat/open", {"chat": task.chat})["items"]
+    assert [item["text"] for item in items if item["type"] == "answer"] == ["Half and half."]

@@ -2,6 +2,7 @@
 
 import asyncio
 
+from handrail.agent.limits import Paused
 from handrail.gate.closing import settle_calls
 from handrail.protocol import link
 from handrail.protocol.items import ToolItem
@@ -40,6 +41,10 @@ class Exchange:
             if not listening.done():
                 self._parts.limits.check()
             finished = await listening
+        except BaseException as error:
+            if isinstance(error, Paused) or self._parts.limits.pause_reason:
+                self._relay.drop()  # a resume shows it whole
+            raise
         finally:
             listening.cancel()
             serving.cancel()

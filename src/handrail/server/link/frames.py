@@ -7,7 +7,7 @@ from contextlib import aclosing
 from sqlalchemy import select
 
 from handrail.protocol import link
-from handrail.protocol.events import Delta, Discard, Upsert
+from handrail.protocol.events import Delta, Discard, Event, Upsert
 from handrail.protocol.items import (
     AnswerItem,
     CompactionItem,
@@ -56,11 +56,10 @@ class Frames:
                     case _:
                         frames = []
                 end = frames.pop() if frames and isinstance(frames[-1], link.Finished) else None
-                is_streaming = (
-                    isinstance(event, Delta) and time.monotonic() - looked < _LOOK_SECONDS
-                )
-                if not is_streaming:
-                    frames, looked = [*frames, *await self._calls()], time.monotonic()
+                # The rows run ahead of the events, and a call should follow the words before it.
+                may_ask = isinstance(event, Snapshot | None) or _begins_a_call(event)
+                if may_ask or end or time.monotonic() - looked >= _LOOK_SECONDS:
+                    frames, looked = [*frames, *await self._calls(may_ask)], time.monotonic()
                 for frame in frames:
                     yield frame
                 yield end
@@ -82,14 +81,14 @@ class Frames:
                 return
             after = items[-1].id
 
-    async def _calls(self) -> list[link.Frame]:
+    async def _calls(self, may_ask: bool) -> list[link.Frame]:
         unanswered = select(EditorCall).filter_by(link_id=self._link, result=None)
         async with self._services.db.session() as db:
             standing = await standing_of(db, self._link)
             if standing and standing.closed and not self._has_told_of_closing:
                 self._has_told_of_closing = True
                 return [link.Closed(standing.closed)]
-            if not (standing and standing.is_open):
+            if not (may_ask and standing and standing.is_open):
                 return []
             new = unanswered.where(EditorCall.id.not_in(self._asked)).order_by(EditorCall.id)
             calls = (await db.scalars(new)).all()
@@ -100,6 +99,11 @@ class Frames:
     def _frames_of(self, item: Item) -> list[link.Frame]:
         frame = _frame_of(item) if item.task == self._standing.turn else None
         return [frame] if frame else []
+
+
+def _begins_a_call(event: Event) -> bool:
+    item = event.item if isinstance(event, Upsert) else None
+    return isinstance(item, ToolItem) and item.status == "running"
 
 
 def _frame_of(item: Item) -> link.Frame | None:
