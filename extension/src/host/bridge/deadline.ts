@@ -31,7 +31,10 @@ export class Deadline {
     }).finally(() => clearTimeout(timer));
   }
 
-  /** Ends synchronous work at the limit, since an endless loop would freeze every extension. */
+  /**
+   * Ends synchronous work at the limit, since an endless loop would freeze every extension.
+   * It starts a thread, which costs more than all the rest of a request.
+   */
   guard<T>(work: () => T): T {
     slot.work = work;
     try {

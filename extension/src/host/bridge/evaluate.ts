@@ -32,11 +32,13 @@ export async function evaluate(
   const code = source.replace(/^#!.*/, "");
   const expression = asExpression(code);
   const run = expression ?? asBody(code);
-  const value = await deadline.guard(() => run(...NAMES.map((name) => scope[name])));
+  const hasLoop = /\b(for|while)\b/.test(code);
+  const start = (work: () => unknown) => (hasLoop ? deadline.guard(work) : work());
+  const value = await start(() => run(...NAMES.map((name) => scope[name])));
   // A function that the code only names, such as `vscode.Uri`, is a value like any other.
   const isCallback =
     expression && typeof value === "function" && code.includes(Function.toString.call(value));
-  return isCallback ? deadline.guard(() => (value as Compiled)(scope)) : value;
+  return isCallback ? start(() => (value as Compiled)(scope)) : value;
 }
 
 function asExpression(code: string): Compiled | undefined {

@@ -14,7 +14,7 @@ import {
   type Request,
   required,
 } from "./requests";
-import { serialize, showsStacks, wordsFor } from "./serialize";
+import { isSmallData, serialize, showsStacks, wordsFor } from "./serialize";
 import type { Answer } from "./server";
 import type { Terminals } from "./terminals";
 
@@ -96,7 +96,7 @@ function serialized(operation: Operation): Operation {
   return async (request, deadline) => {
     const value = await operation(request, deadline);
     deadline.signal.throwIfAborted();
-    return typeof value === "object" ? deadline.guard(() => serialize(value)) : serialize(value);
+    return isSmallData(value) ? serialize(value) : deadline.guard(() => serialize(value));
   };
 }
 

@@ -8,6 +8,8 @@ const MAX_ENTRIES = 10_000; // of the whole value
 const MAX_STRING = 1_000_000;
 const MAX_CHARACTERS = 4_000_000; // of all its strings and keys
 const MAX_LABEL = 1000;
+const SMALL_ENTRIES = 200;
+const PLAIN: unknown[] = [Object.prototype, Array.prototype];
 
 export function showsStacks(): boolean {
   return vscode.workspace.getConfiguration("handrail.bridge").get("stackTraces") === true;
@@ -15,6 +17,24 @@ export function showsStacks(): boolean {
 
 export function serialize(value: unknown): unknown {
   return new Serializer().read(() => value, 0);
+}
+
+/** Whether reading it takes no time and runs no getter, proxy or `toJSON`. */
+export function isSmallData(value: unknown): boolean {
+  const found = [value];
+  for (const next of found) {
+    if (typeof next === "function") return false;
+    if (typeof next !== "object" || next === null) continue;
+    if (types.isProxy(next) || !PLAIN.includes(Object.getPrototypeOf(next))) return false;
+    const keys = Reflect.ownKeys(next);
+    if (found.length + keys.length > SMALL_ENTRIES) return false;
+    for (const key of keys) {
+      const property = Object.getOwnPropertyDescriptor(next, key);
+      if (!property || "get" in property) return false;
+      found.push(property.value);
+    }
+  }
+  return true;
 }
 
 /** Even this can throw, for what has no prototype or is a proxy. */
