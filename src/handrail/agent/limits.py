@@ -2,7 +2,8 @@
 
 import asyncio
 from collections.abc import Callable
-from dataclasses import dataclass
+
+from msgspec import Struct
 
 from handrail.models.charges import Grant, Quote, Shortfall
 
@@ -14,8 +15,7 @@ class Paused(Exception):
     """The argument is the reason, for the user."""
 
 
-@dataclass
-class Limits:
+class Limits(Struct):
     """One for a task and all its subagents."""
 
     max_steps: int | None

@@ -1,6 +1,6 @@
 """Where a task's requests go."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 from handrail.agent.journal import Journal
 from handrail.models.port import Model, UnavailableError
@@ -11,16 +11,14 @@ _USUAL_OUTPUT = 4000
 _MOST_OUTPUT = 32_000
 
 
-@dataclass
-class Measure:
+class Measure(Struct):
     """What replies and errors have shown about a model."""
 
     window: int | None = None
     scale: float = 1.0  # its tokens for each estimated one
 
 
-@dataclass(frozen=True)
-class Seat:
+class Seat(Struct, frozen=True):
     name: str  # PROVIDER:NAME, or the profile that stands for it
     model: Model
     measure: Measure

@@ -1,7 +1,8 @@
 """Sorts the differences that a command left into what undo can take back and what it cannot."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+
+from msgspec import Struct
 
 from handrail.host import files
 from handrail.host.baseline.contents import Contents
@@ -15,12 +16,11 @@ MAX_CHANGED_FILES = 10_000  # by one command
 MAX_CHANGED_BYTES = 128 * 2**20
 
 
-@dataclass
-class Findings:
-    changes: list[Change] = field(default_factory=list)
-    blobs: dict[str, bytes] = field(default_factory=dict)
-    not_covered: list[str] = field(default_factory=list)
-    also_changed: list[str] = field(default_factory=list)  # not covered, and seldom missed
+class Findings(Struct):
+    changes: list[Change] = []
+    blobs: dict[str, bytes] = {}
+    not_covered: list[str] = []
+    also_changed: list[str] = []  # not covered, and seldom missed
 
 
 def describe(

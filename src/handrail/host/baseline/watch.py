@@ -4,8 +4,8 @@ import os
 import threading
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
 
+from msgspec import Struct, field
 from msgspec.structs import replace
 
 from handrail.host.baseline.contents import Contents
@@ -15,11 +15,10 @@ from handrail.host.baseline.tree import Difference, Tree
 _REBUILD_AFTER_BYTES = 64 * 2**20
 
 
-@dataclass(eq=False)
-class Window:
+class Window(Struct, eq=False):
     began: int = field(default_factory=time.time_ns)
-    differences: dict[str, Difference] = field(default_factory=dict)
-    others: set[str] = field(default_factory=set)  # paths credited to another command
+    differences: dict[str, Difference] = {}
+    others: set[str] = set()  # paths credited to another command
 
 
 class Baseline:
