@@ -1,7 +1,9 @@
 """Proxies and certificate authorities."""
 
 import base64
+import shutil
 import ssl
+import subprocess
 
 import pytest
 import trustme
@@ -39,6 +41,23 @@ def test_a_custom_authority_is_trusted_for_its_caller_only(layer, secure, source
     layer.config, layer.env[source] = "", ""
     with pytest.raises(ModelError, match=r"certificate that is not trusted.*SSL_CERT_FILE"):
         layer.chat(MODEL, secure.url).reply()
+
+
+def test_a_folder_of_authorities_is_trusted_whatever_its_name(layer, secure, tmp_path):
+    (folder := tmp_path / "José").mkdir()
+    shutil.copy(secure.ca_file, folder)
+    subprocess.run(["openssl", "rehash", folder], check=True)
+    layer.env["SSL_CERT_DIR"] = str(folder)
+    assert layer.chat(MODEL, secure.url).reply().message.text == "OK"
+
+
+def test_a_certificate_file_that_is_corrected_counts_at_once(layer, secure, tmp_path):
+    layer.env["SSL_CERT_FILE"] = str(file := tmp_path / "company.pem")
+    trustme.CA().cert_pem.write_to_path(file)
+    with pytest.raises(ModelError, match="not trusted"):
+        layer.chat(MODEL, secure.url).reply()
+    file.write_bytes(file.read_bytes() + (tmp_path / "ca.pem").read_bytes())
+    assert layer.chat(MODEL, secure.url).reply().message.text == "OK"
 
 
 def test_the_engines_own_variables_add_no_trust_and_no_proxy(layer, secure, server, monkeypatch):

@@ -151,18 +151,24 @@ def _handle_for(endpoint: Endpoint, method: str, path: str, body: bytes | None) 
         # Empty, they keep libcurl from reading this process's variables.
         pycurl.PROXY: (endpoint.proxy or "").encode(),
         pycurl.NOPROXY: "",
+        # For a proxy that names no port. libcurl's own choice is 1080.
+        pycurl.PROXYPORT: 443 if _is_https(endpoint.proxy) else 80,
     }
-    if body is not None:
-        options[pycurl.POSTFIELDS] = body
-    if any(url.lower().startswith("https:") for url in (endpoint.url, endpoint.proxy or "")):
+    if method != "GET":  # some proxies refuse a POST that states no length
+        options[pycurl.POSTFIELDS] = body or b""
+    if _is_https(endpoint.url) or _is_https(endpoint.proxy):
         certificates, folders = authorities(endpoint.ca_file, endpoint.ca_folder)
         options[pycurl.CAINFO_BLOB] = options[pycurl.PROXY_CAINFO_BLOB] = certificates or None
-        options[pycurl.CAPATH] = options[pycurl.PROXY_CAPATH] = folders
+        options[pycurl.CAPATH] = options[pycurl.PROXY_CAPATH] = folders or None
         options[pycurl.CAINFO] = options[pycurl.PROXY_CAINFO] = None
     curl = pycurl.Curl()
     for option, value in options.items():
         curl.setopt(option, value)
     return curl
+
+
+def _is_https(url: str | None) -> bool:
+    return (url or "").lower().startswith("https:")
 
 
 def _home_of(loop: asyncio.AbstractEventLoop) -> asyncio.AbstractEventLoop:

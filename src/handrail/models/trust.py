@@ -6,7 +6,7 @@ import os
 import ssl
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from handrail.protocol.errors import UsageError
 
@@ -35,9 +35,17 @@ def tls_context(ca_file: str | None, ca_folder: str | None) -> ssl.SSLContext:
     return context
 
 
-@functools.cache
-def authorities(ca_file: str | None, ca_folder: str | None) -> tuple[bytes, str | None]:
+def authorities(ca_file: str | None, ca_folder: str | None) -> tuple[bytes, bytes]:
     """The same for libcurl: certificates as PEM, and the folders that hold more."""
+    version = None  # the engine outlives the user's correction of the file
+    with suppress(OSError):
+        status = os.stat(os.path.expanduser(ca_file or ""))
+        version = (status.st_mtime_ns, status.st_size)
+    return _authorities(ca_file, ca_folder, version)
+
+
+@functools.lru_cache(8)
+def _authorities(ca_file: str | None, ca_folder: str | None, _: object) -> tuple[bytes, bytes]:
     _load(ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT), ca_file, ca_folder)
     system = ssl.get_default_verify_paths()
     certificates = []
@@ -48,7 +56,7 @@ def authorities(ca_file: str | None, ca_folder: str | None) -> tuple[bytes, str 
         stored = tls_context(None, None).get_ca_certs(binary_form=True)
         certificates += (ssl.DER_cert_to_PEM_cert(one).encode() for one in stored)
     folders = [*filter(os.path.isdir, [system.openssl_capath]), *filter(None, [ca_folder])]
-    return b"\n".join(certificates), os.pathsep.join(folders) or None
+    return b"\n".join(certificates), os.fsencode(os.pathsep.join(folders))
 
 
 def _load(context: ssl.SSLContext, ca_file: str | None, ca_folder: str | None) -> None:
