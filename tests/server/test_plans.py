@@ -1,14 +1,16 @@
 """Trials and paid plans, against a mock of Stripe."""
 
+import threading
 import time
 from datetime import datetime, timedelta
 
 import pytest
 from sqlalchemy import update
 from support.hosted import HostedChat, make_agent
+from support.scripted_model import Say, call
 from support.signing_in import sign_in
 from support.stripe_mock import DAY, Stripe
-from support.team_models import ask, enable_model, settled_usage
+from support.team_models import ask, chat_path, chat_request, enable_model, settled_usage
 
 from handrail.server.database import now
 from handrail.server.plans.tables import Plan, Trial
@@ -41,10 +43,10 @@ def plan(org):
     return org.member.ok("GET", f"{org.api}/plan")
 
 
-def end_trial(org):
+def end_trial(org, ago=timedelta(0)):
     plan(org)
     with org.team.db() as db:
-        db.execute(update(Plan).filter_by(org_id=org.id).values(trial_ends_at=now()))
+        db.execute(update(Plan).filter_by(org_id=org.id).values(trial_ends_at=now() - ago))
         db.execute(update(Trial).filter_by(owner=digest(org.owner.email)).values(ends_at=now()))
 
 
@@ -86,6 +88,15 @@ def test_the_trial_begins_with_the_first_use_and_needs_no_card(shop, model):
     assert datetime.fromisoformat(trial["ends_at"]) < began_by + timedelta(days=7)
 
 
+def test_the_trial_also_begins_with_a_message_to_a_hosted_agent(shop, model):
+    org = shop.organization()
+
+    assert HostedChat(org, make_agent(org, model)).ask("Hello.")["status"] == "done"
+
+    began_by = now()
+    assert datetime.fromisoformat(plan(org)["ends_at"]) < began_by + timedelta(days=7)
+
+
 def test_a_new_organization_does_not_renew_its_owners_trial(lapsed):
     made = lapsed.owner.ok("POST", "/api/orgs", {"name": "Again"})
 
@@ -105,6 +116,41 @@ def test_after_expiry_a_task_is_refused_plainly_and_own_models_work(shop, projec
     assert refused["reason"].startswith("The trial ended on ")
     assert settled_usage(org, org.member, 1)["requests"] == 1
     assert project.run("My own model.")["status"] == "done"
+
+
+def test_a_task_that_is_under_way_at_expiry_finishes(shop, project, model):
+    org = shop.organization()
+    name, hold = enable_model(org, model), threading.Event()
+    sign_in(project, shop, org.member)
+    first = Say("Looking.", [call("read_file", path="a.txt")], hold=hold)
+    task = project.start(first, "Finished.", model=name)
+    model.wait_for_requests(1)
+
+    end_trial(org)
+    hold.set()
+
+    result = task.result()
+    assert (result["status"], result["text"]) == ("done", "Finished."), result
+
+
+def test_whatever_a_task_claims_it_has_an_hour_after_the_end(lapsed, stripe, model):
+    enable_model(lapsed, model)
+
+    def status(began):
+        headers = {"Handrail-Task-Began": str(began)}
+        reply = lapsed.member.post(chat_path(lapsed), json=chat_request(), headers=headers)
+        return reply.status_code
+
+    end_trial(lapsed, ago=timedelta(minutes=30))
+    assert [status(began) for began in (0, time.time(), 1e300, "nan")] == [200, 402, 402, 422]
+    end_trial(lapsed, ago=timedelta(minutes=61))
+    assert status(0) == 402
+
+    subscription = buy(lapsed, stripe)
+    for minutes, expected in ((30, 200), (61, 402)):
+        subscription |= {"status": "canceled", "ended_at": int(time.time() - 60 * minutes)}
+        tell(lapsed, stripe.event("customer.subscription.deleted", subscription))
+        assert (status(0), status(time.time())) == (expected, 402)
 
 
 def test_after_expiry_a_hosted_agent_takes_no_message_and_its_chat_stays(shop, model):
@@ -227,6 +273,18 @@ def test_nobody_pays_twice_even_if_no_event_comes(lapsed, stripe):
     third = lapsed.owner.post(f"{lapsed.api}/plan/checkout", json={"interval": "month"})
 
     assert third.status_code == 409
+    assert plan(lapsed)["state"] == "active"
+
+
+def test_a_renewal_of_which_no_event_came_is_found_on_the_way_to_the_invoices(lapsed, stripe):
+    subscription = buy(lapsed, stripe)
+    stripe.begin_period(subscription, days_ago=34)
+    tell(lapsed, stripe.event(UPDATED, subscription))
+    stripe.begin_period(subscription, days_ago=4)
+    assert plan(lapsed)["state"] == "expired"
+
+    lapsed.owner.ok("POST", f"{lapsed.api}/plan/billing")
+
     assert plan(lapsed)["state"] == "active"
 
 

@@ -1,9 +1,11 @@
 """What all the chats and clients of one workspace share."""
 
 import os
+import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -135,10 +137,10 @@ class Workspace:
         """Settings are read afresh each time, so a change needs no restart."""
         cache = os.path.join(self.data_folder, "cache")
         settings = load_settings(self.config_file)
-        team = self._team_models if settings.team.url else None
+        team = partial(self._team_models, time.time()) if settings.team.url else None
         return Caller(env, settings, self.credentials.get, cache, team=team)
 
-    def _team_models(self, caller: Caller) -> TeamModels:
+    def _team_models(self, began: float, caller: Caller) -> TeamModels:
         from handrail.team.models import GatewayModels
 
-        return GatewayModels(caller, self.store)
+        return GatewayModels(caller, self.store, began)

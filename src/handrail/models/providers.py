@@ -86,6 +86,7 @@ COMPATIBLE = Provider(
 # Its models are those of the providers above, reached with the organization's keys.
 TEAM = Provider("team", "Team server", "", (), (), None)
 RELAYED_HEADER = "handrail-relayed"  # marks an error as the provider's, not the team server's
+TASK_BEGAN_HEADER = "handrail-task-began"  # a task may finish after the team's plan has ended
 
 # In the order in which one is chosen when no model is set.
 PROVIDERS: Mapping[str, Provider] = {

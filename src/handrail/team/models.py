@@ -15,7 +15,7 @@ from handrail.models.meter import Meter
 from handrail.models.port import Caller, Model, UnavailableError
 from handrail.models.prices import PriceCard, Rates
 from handrail.models.profile import Profile
-from handrail.models.providers import PROVIDERS, RELAYED_HEADER, TEAM
+from handrail.models.providers import PROVIDERS, RELAYED_HEADER, TASK_BEGAN_HEADER, TEAM
 from handrail.protocol.errors import UsageError
 from handrail.protocol.messages import ModelInfo
 from handrail.protocol.settings import ModelSettings
@@ -56,8 +56,8 @@ class _Refusal(Struct):
 
 
 class GatewayModels:
-    def __init__(self, caller: Caller, store: Store) -> None:
-        self._caller, self._team = caller, Team(caller, store)
+    def __init__(self, caller: Caller, store: Store, began: float) -> None:
+        self._caller, self._team, self._began = caller, Team(caller, store), began
 
     async def listed(self) -> list[ModelInfo]:
         offers = await self._offers() if await self._team.key() else []
@@ -76,6 +76,7 @@ class GatewayModels:
             server,
             provider=TEAM._replace(wire=provider.wire),
             url=f"{server.url}/api/orgs/{organization}/gateway/{offer.provider}",
+            headers={**server.headers, TASK_BEGAN_HEADER: str(self._began)},
             timeout=chosen.timeout or usual_timeout(provider),
             retries=chosen.retries,
             title=f"{offer.provider} through {server.url}",
@@ -88,8 +89,8 @@ class GatewayModels:
     async def _offers(self) -> list[_Offer]:
         try:
             path = f"/api/orgs/{await self._team.organization()}/models"
-            async with await self._team.client() as client:
-                offers = await client.get(path, _Offers, limit=_MOST_MODELS)
+            client = await self._team.client()
+            offers = await client.get(path, _Offers, limit=_MOST_MODELS)
         except UnreachableError as error:  # so that a routing rule's fallback takes over
             raise UnavailableError(str(error), "") from None
         return [offer for offer in offers.items if offer.kind in PROVIDERS]

@@ -3,9 +3,10 @@
 from typing import Annotated
 from urllib.parse import unquote
 
-from fastapi import APIRouter, Path, Request
+from fastapi import APIRouter, Header, Path, Request
 from starlette.responses import Response
 
+from handrail.models.providers import TASK_BEGAN_HEADER
 from handrail.server.access import Member
 from handrail.server.gateway.bodies import read_request, wrong_path
 from handrail.server.gateway.catalog import find_model, not_enabled
@@ -32,6 +33,7 @@ async def generate(
     path: Annotated[str, Path(max_length=400)],
     request: Request,
     services: Shared,
+    began: Annotated[float | None, Header(alias=TASK_BEGAN_HEADER, allow_inf_nan=False)] = None,
 ) -> Response:
     """A streamed reply. The path, the request and the reply are those of the provider's API."""
     asked = read_request(f"/{path}", await request.body())
@@ -39,8 +41,8 @@ async def generate(
     if not (model := await find_model(services.db, actor.org_id, wanted, actor.user_id)):
         raise not_enabled(wanted)
     if services.options.plans and not model.has_plan:
-        async with services.db.transaction() as db:
-            await require_plan(services, db, actor.org_id)
+        async with services.db.session() as db:
+            await require_plan(services, db, actor.org_id, began)
     relay = Relay(services, model, asked)
     # The provider gets the codec's path and the server's headers, and nothing of the client's.
     if unquote(relay.codec.path.partition("?")[0]) != f"/{path}":

@@ -113,6 +113,7 @@ async def open_billing(actor: Owner, db: Db, services: Shared) -> StripePage:
     billing, plan = _billing(services), await _plan(db, actor)
     if not plan.customer:
         raise Refusal(409, "The organization has never had a plan. Choose one first.")
+    await billing.refresh(plan.customer)  # an owner comes here when a payment has not shown
     return StripePage(url=await billing.portal(actor.org_id, plan.customer))
 
 

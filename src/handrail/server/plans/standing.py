@@ -17,6 +17,7 @@ from handrail.server.vault import digest
 
 TRIAL = timedelta(days=7)
 GRACE = timedelta(days=3)  # after a renewal that failed, or of which Stripe has not told yet
+FINISHING = timedelta(hours=1)  # for a task that was under way at the end
 PAID = ("active", "trialing")
 _TITLES = {"month": "Monthly plan", "year": "Yearly plan"}
 
@@ -37,11 +38,17 @@ class Standing(NamedTuple):
     renews: bool = False
 
 
-async def require_plan(services: Services, db: AsyncSession, org_id: str) -> None:
+async def require_plan(
+    services: Services, db: AsyncSession, org_id: str, began: float | None = None
+) -> None:
+    """`began` is when the task did. It is the client's word, which `FINISHING` puts a limit to."""
     if not services.options.plans:
         return
-    standing = standing_of(await plan_of(db, org_id), now())
-    if standing.state == "expired":
+    plan, moment = await plan_of(db, org_id), now()
+    age = 0.0 if began is None else moment.timestamp() - began
+    then = moment - timedelta(seconds=min(max(0.0, age), FINISHING.total_seconds()))
+    standing = standing_of(plan, moment)
+    if standing.state == "expired" and not _ran(plan, then, moment):
         raise Refusal(
             402,
             f"{standing.summary}, so the team server starts no new work. An owner of the "
@@ -51,6 +58,11 @@ async def require_plan(services: Services, db: AsyncSession, org_id: str) -> Non
         )
 
 
+def _ran(plan: Plan, then: datetime, moment: datetime) -> bool:
+    was_cancelled_since = plan.cancel_at is not None and then < plan.cancel_at <= moment
+    return was_cancelled_since or standing_of(plan, then).state != "expired"
+
+
 def is_running(row: AnyRow) -> bool:
     """For a query that has joined `DATES`, to spare `require_plan` its own."""
     plan = Plan(**{column.key: getattr(row, column.key) for column in DATES})
@@ -58,7 +70,7 @@ def is_running(row: AnyRow) -> bool:
 
 
 async def plan_of(db: AsyncSession, org_id: str) -> Plan:
-    """The first look begins the trial, if `db` is committed."""
+    """The first look begins the trial, and commits `db`."""
     if plan := await db.get(Plan, org_id):
         return plan
     owners = select(User.email).join(Membership).filter_by(org_id=org_id, role="owner")
@@ -71,6 +83,7 @@ async def plan_of(db: AsyncSession, org_id: str) -> Plan:
         )
     first = upsert(db, Plan).values(org_id=org_id, trial_ends_at=ends_at)
     await db.execute(first.on_conflict_do_nothing())
+    await db.commit()
     return await db.get_one(Plan, org_id)
 
 
