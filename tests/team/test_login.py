@@ -140,9 +140,10 @@ def test_logout_forgets_a_key_that_it_cannot_revoke(project, server):
     assert stored(project) == {}
 
 
-def test_waiting_outlasts_an_outage(project, server):
+@pytest.mark.parametrize("said", ["Unavailable", {"error": {"code": "busy", "message": "Busy."}}])
+def test_waiting_outlasts_an_outage(project, server, said):
     codes(server)
-    server.answer("/api/device/token", "Bad gateway", 502)
+    server.answer("/api/device/token", said, 503)
     server.answer("/api/device/token", {"access_token": "hrk_key"})
     server.answer("/api/me", ME)
     assert project.cli("login", server.url).returncode == 0

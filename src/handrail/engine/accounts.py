@@ -30,8 +30,7 @@ async def sign_in(
     if len(key.split()) != 1 or not (key.isascii() and key.isprintable()):
         raise UsageError("A key is one word of ASCII characters. Copy it again; nothing was saved.")
     try:
-        async with TeamClient(endpoint_for(address, key, workspace.caller(env))) as client:
-            user = await directory.user(client)
+        user = await directory.user(TeamClient(endpoint_for(address, key, workspace.caller(env))))
     except RefusedError as refusal:
         if refusal.status != 401:
             raise
@@ -80,8 +79,7 @@ async def sign_out(workspace: Workspace, env: Mapping[str, str]) -> LoggedOut:
 async def _revoke(address: str, key: str, caller: Caller) -> str | None:
     """Says what went wrong."""
     try:
-        async with TeamClient(endpoint_for(address, key, caller)) as client:
-            await directory.revoke_key(client)
+        await directory.revoke_key(TeamClient(endpoint_for(address, key, caller)))
     except HandrailError as error:
         was_revoked = isinstance(error, RefusedError) and error.status == 401
         return None if was_revoked else str(error)

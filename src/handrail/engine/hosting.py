@@ -53,8 +53,7 @@ async def _agent_of(chat: str, name: str, team: Team, workspace: Workspace) -> A
 
 async def _find(team: Team, wanted: Named) -> Agent:
     endpoint, organization = await team.endpoint(), await team.organization()
-    async with await team.client() as client:
-        agents = await directory.agents(client, organization)
+    agents = await directory.agents(await team.client(), organization)
     found = [a for a in agents if a.id == wanted.id] or [
         a for a in agents if a.name.casefold() == wanted.id.casefold()
     ]

@@ -30,26 +30,26 @@ class HostedRunner(Runner):
         work = around(self._converse)
         super().__init__(work, parts.limits, parts.bench, parts.journal, parts.checkpoints)
         self._parts, self._record = parts, Record(parts.journal)
+        self._client = TeamClient(parts.agent.endpoint)
 
     async def _converse(self) -> None:
-        async with TeamClient(self._parts.agent.endpoint) as client:
-            while True:
-                exchange = Exchange(self._parts, self._record, client, await self._message(client))
-                finished = await exchange.run()
-                if exchange.was_spent:
-                    continue
-                self._end_as(finished)
-                if not await self._parts.steer(self._journal):
-                    return
+        while True:
+            exchange = Exchange(self._parts, self._record, self._client, await self._message())
+            finished = await exchange.run()
+            if exchange.was_spent:
+                continue
+            self._end_as(finished)
+            if not await self._parts.steer(self._journal):
+                return
 
-    async def _message(self, client: TeamClient) -> Linked:
+    async def _message(self) -> Linked:
         """The one whose reply is unfinished, unless the user has since written another."""
         record, journal, agent = self._record, self._journal, self._parts.agent
         if (linked := record.linked) and not record.is_over:
             is_resumed = journal.origin == linked.origin and journal.hidden == linked.hidden
             if is_resumed and linked.is_read_only == self._parts.is_read_only:
                 return linked
-            await self._stop(client, linked)
+            await self._stop(linked)
         linked = Linked(
             agent.endpoint.url,
             agent.organization,
@@ -80,13 +80,12 @@ class HostedRunner(Runner):
         if status != "paused" and (linked := self._record.linked) and not self._record.is_over:
             try:
                 async with asyncio.timeout(_STOP_SECONDS):
-                    async with TeamClient(self._parts.agent.endpoint) as client:
-                        await self._stop(client, linked)
+                    await self._stop(linked)
             except (HandrailError, Paused, TimeoutError):
                 if self._record.sent >= linked.end:
                     self._journal.notice(_NOT_TOLD, "warning")
 
-    async def _stop(self, client: TeamClient, linked: Linked) -> None:
-        if stopped := await Line(client, linked, self._journal, self._limits).stop():
+    async def _stop(self, linked: Linked) -> None:
+        if stopped := await Line(self._client, linked, self._journal, self._limits).stop():
             relayed = Relayed(stopped.chat, linked.end, linked.hidden, is_over=True)
             self._record.write(Spent(stopped.bill.usage, stopped.bill.cost_usd), relayed)

@@ -3,7 +3,7 @@
 from collections.abc import AsyncIterator, Iterator, Mapping
 from contextlib import asynccontextmanager, contextmanager
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import TypeVar
 from urllib.parse import urlencode
 
 import msgspec
@@ -26,7 +26,7 @@ _FORM = "application/x-www-form-urlencoded"
 
 
 class UnreachableError(HandrailError):
-    """No answer came. The request may or may not have been carried out."""
+    """No answer came, or the server failed. The request may or may not have been carried out."""
 
 
 class RefusedError(HandrailError):
@@ -65,16 +65,10 @@ def endpoint_for(address: str, key: str | None, caller: Caller) -> Endpoint:
 
 
 class TeamClient:
-    """Use it with `async with`. Every path begins with a slash."""
+    """Every path begins with a slash."""
 
     def __init__(self, endpoint: Endpoint) -> None:
         self.endpoint = endpoint
-
-    async def __aenter__(self) -> Self:
-        return self
-
-    async def __aexit__(self, *_: object) -> None:
-        pass
 
     async def get(self, path: str, shape: type[T], **query: str | int) -> T:
         return await self.send("GET", f"{path}?{urlencode(query)}" if query else path, shape)
@@ -136,6 +130,8 @@ class TeamClient:
         if status == 401 and self.endpoint.key:
             cause.message = f"{self._name} does not accept your key. {SIGN_IN}"
         message = self.endpoint.masked(cause.message)[:_LONGEST_MESSAGE]
+        if status >= 500:
+            return UnreachableError(message)
         return RefusedError(status, str(cause.code), message)
 
     def _stranger(self, what: str) -> HandrailError:

@@ -43,9 +43,8 @@ class DeviceLogin:
     @classmethod
     async def begin(cls, endpoint: Endpoint, program: str) -> Self:
         device = f"{program} on {socket.gethostname()}"[:_LONGEST_NAME]
-        async with TeamClient(endpoint) as client:
-            form = {**_CLIENT, "device": device}
-            codes = await client.send("POST", "/api/device/code", _Codes, data=form)
+        form = {**_CLIENT, "device": device}
+        codes = await TeamClient(endpoint).send("POST", "/api/device/code", _Codes, data=form)
         page = urlsplit(codes.verification_uri_complete)
         checked_address(f"{page.scheme}://{page.netloc}")  # a password will be typed there
         return cls(endpoint, codes)
@@ -54,20 +53,20 @@ class DeviceLogin:
         """Waits for the user's decision. An outage of the server only slows the asking."""
         form = {**_CLIENT, "grant_type": _GRANT_TYPE, "device_code": self._codes.device_code}
         interval, trouble = self._codes.interval, _EXPIRED
-        async with TeamClient(self.endpoint) as client:
-            while (left := self._deadline - time.monotonic()) > 0:
-                await asyncio.sleep(min(interval, left))
-                if not is_wanted():
-                    raise HandrailError("The sign-in was cancelled.")
-                try:
-                    token = await client.send("POST", "/api/device/token", _Token, data=form)
-                    return token.access_token
-                except UnreachableError as error:
-                    interval, trouble = interval * 2, str(error)
-                except RefusedError as refusal:
-                    trouble = _EXPIRED
-                    if refusal.reason == "slow_down" or refusal.status == 429:
-                        interval += _SLOWING_SECONDS
-                    elif refusal.reason != "authorization_pending":
-                        raise
+        client = TeamClient(self.endpoint)
+        while (left := self._deadline - time.monotonic()) > 0:
+            await asyncio.sleep(min(interval, left))
+            if not is_wanted():
+                raise HandrailError("The sign-in was cancelled.")
+            try:
+                token = await client.send("POST", "/api/device/token", _Token, data=form)
+                return token.access_token
+            except UnreachableError as error:
+                interval, trouble = interval * 2, str(error)
+            except RefusedError as refusal:
+                trouble = _EXPIRED
+                if refusal.reason == "slow_down" or refusal.status == 429:
+                    interval += _SLOWING_SECONDS
+                elif refusal.reason != "authorization_pending":
+                    raise
         raise HandrailError(trouble)

@@ -38,8 +38,8 @@ class Team:
         """The id of the selected one. A user's only organization needs no selecting."""
         if selected := self.selection.organization:
             return selected.id
-        async with await self.client() as client:
-            organizations = (await directory.user(client)).organizations
+        client = await self.client()
+        organizations = (await directory.user(client)).organizations
         if not organizations:
             raise UsageError("You are in no organization. Ask an admin for an invitation.")
         if len(organizations) > 1:

@@ -42,18 +42,16 @@ async def account_read(engine: Service, params: Params, client: Connection) -> A
     if not (account.has_key or account.selection.agent):
         return account
     try:
-        async with await team.client() as server:
-            account.user = await directory.user(server)
-            organization = await team.organization()
-            account.selection = team.selection
-            if organization not in (each.id for each in account.user.organizations):
-                raise UsageError("You are no longer in the selected organization. Select another.")
-            account.plan = await directory.plan(server, organization)
-            agent = account.selection.agent
-            if agent and agent.id not in (
-                a.id for a in await directory.agents(server, organization)
-            ):
-                raise UsageError(f"{agent.name} no longer has Editor access. Select another agent.")
+        server = await team.client()
+        account.user = await directory.user(server)
+        organization = await team.organization()
+        account.selection = team.selection
+        if organization not in (each.id for each in account.user.organizations):
+            raise UsageError("You are no longer in the selected organization. Select another.")
+        account.plan = await directory.plan(server, organization)
+        agent = account.selection.agent
+        if agent and agent.id not in (a.id for a in await directory.agents(server, organization)):
+            raise UsageError(f"{agent.name} no longer has Editor access. Select another agent.")
     except HandrailError as error:
         account.problem = str(error)
     return account
@@ -97,16 +95,14 @@ async def account_logout(engine: Service, params: Params, client: Connection) ->
 
 async def account_agents(engine: Service, params: Params, client: Connection) -> AgentListing:
     team = _team(engine, client)
-    async with await team.client() as server:
-        return AgentListing(await directory.agents(server, await team.organization()))
+    return AgentListing(await directory.agents(await team.client(), await team.organization()))
 
 
 async def account_select_organization(
     engine: Service, params: SelectOrganization, client: Connection
 ) -> Selection:
     team = _team(engine, client)
-    async with await team.client() as server:
-        offered = [each.named for each in (await directory.user(server)).organizations]
+    offered = [each.named for each in (await directory.user(await team.client())).organizations]
     chosen, before = _among(offered, params.organization, "organization of yours"), team.selection
     is_same = before.organization and before.organization.id == chosen.id
     return _select(engine, client, Selection(chosen, before.agent if is_same else None))

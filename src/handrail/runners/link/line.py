@@ -85,9 +85,7 @@ class Line:
         while True:
             try:
                 return await attempt()
-            except (UnreachableError, RefusedError) as error:
-                if isinstance(error, RefusedError) and error.status < 500:
-                    raise
+            except UnreachableError as error:
                 self._is_away(str(error))
             await asyncio.sleep(rest)
             rest = min(rest * 2, _LONGEST_REST_SECONDS)

@@ -74,12 +74,11 @@ async def show_oidc_offer(
     _: Anyone, request: Request, services: Shared, db: Db, org: Id | None = None
 ) -> OidcOffer:
     caller = await identify(request, services)
+    google = await provider_named(services, GOOGLE)
+    # Before `db` holds a connection: requests that each wait for a second one can drain the pool.
+    theirs = org and org != GOOGLE and await provider_named(services, org)
     own = caller and await db.scalar(select(Identity.provider).filter_by(user_id=caller.user_id))
-    return OidcOffer(
-        google=bool(await provider_named(services, GOOGLE)),
-        organization=bool(org and org != GOOGLE and await provider_named(services, org)),
-        own=own or None,
-    )
+    return OidcOffer(google=bool(google), organization=bool(theirs), own=own or None)
 
 
 @router.get("/errors")
