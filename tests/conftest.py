@@ -13,6 +13,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """The usual run leaves out what needs a server that only root can install."""
+    for item in items:
+        for server in {"postgres", "clamd"}.intersection(item.fixturenames):
+            item.add_marker(server)
+
+
 @pytest.fixture
 def model():
     scripted = ScriptedModel()

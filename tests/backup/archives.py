@@ -1,13 +1,14 @@
-"""Makes backups as a user would, and takes them apart with the standard `age` program."""
+"""Makes backups as a user would, and takes them apart."""
 
 import base64
 import json
 import sqlite3
-import subprocess
 from contextlib import closing
 
 import msgspec
+import pyrage
 
+from handrail.records.backup.keys import identities
 from handrail.rpc.places import state_folder
 
 
@@ -43,11 +44,11 @@ def restore(project, archive, key):
 
 
 def decrypted(archive, key):
-    return subprocess.check_output(["age", "--decrypt", "--identity", key, archive])
+    return pyrage.decrypt(archive.read_bytes(), identities(str(key)))
 
 
 def encrypted(plain, key, path):
-    subprocess.run(["age", "--encrypt", "--identity", key, "-o", path], input=plain, check=True)
+    path.write_bytes(pyrage.encrypt(plain, [own.to_public() for own in identities(str(key))]))
     return path
 
 

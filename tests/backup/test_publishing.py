@@ -51,14 +51,17 @@ def test_each_of_the_three_claims_goes_only_as_far_as_what_was_seen(project, els
     assert [each["path"] for each in listed] == [str(newer), str(archive)]
 
 
-def test_keys_of_age_keygen_as_people_save_them_and_public_keys_alone(project, tmp_path):
+@pytest.mark.e2e
+def test_the_age_program_reads_it_with_keys_as_people_save_them(project, tmp_path):
     first, second = tmp_path / "first.txt", tmp_path / "second.txt"
     for key in (first, second):
         subprocess.run(["age-keygen", "-o", key], check=True, capture_output=True)
     public = subprocess.check_output(["age-keygen", "-y", second], text=True).strip()
     (saved := tmp_path / "saved.txt").write_text(first.read_text(), "utf-16", newline="\r\n")
     archive = back_up(project, "--key", saved, "--recipient", public)
-    assert decrypted(archive, first) == decrypted(archive, second) != b""
+    for key in (first, second):
+        plain = subprocess.check_output(["age", "--decrypt", "--identity", key, archive])
+        assert plain == decrypted(archive, first) != b""
     succeeds(project, "backup", "verify", archive, "--key", saved)
     assert not key_of(project).exists()
     assert "There is no key file" in fails(project, "backup", "verify", archive)

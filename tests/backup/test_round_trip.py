@@ -58,7 +58,7 @@ def test_an_empty_home_at_another_path_gets_the_same_chats_ledger_memory_and_und
     assert b"0.21" in project.read("rates.py")
 
 
-def test_age_decrypts_it_and_it_has_every_table_but_no_credential(project):
+def test_it_has_every_table_but_no_credential(project):
     project.env["OPENAI_API_KEY"] = KEY
     project.connect().call("key/save", {"provider": "anthropic", "key": KEY + "x"})
     project.write("notes.txt", KEY)
