@@ -1,7 +1,8 @@
 """The engine's end of the link holds by itself, whatever the server sends."""
 
 import pytest
-from support.processes import crash
+from support.processes import FAMILY, alive, crash, family_of
+from support.project import wait_until
 from support.puppet_server import FINISHED, PuppetServer
 from support.scripted_model import Call, call
 
@@ -34,6 +35,8 @@ def test_not_even_full_access_leaves_the_folder(project, server):
         "echo x > ../outside/new.txt",
         "echo x >> note.txt",
         f"sort -o={outside} sub/own.txt",
+        "sort -o../outside/note.txt sub/own.txt",
+        f"grep -f{outside} sub/own.txt",
         "mkdir -p ../new/folder",
         "ls ~",
         'ls "$HOME"/new',
@@ -65,10 +68,31 @@ def test_not_even_full_access_leaves_the_folder(project, server):
         "cd sub && cat ../sub/own.txt | head",
         "/bin/cat sub/own.txt",
         "grep -v /api/ sub/own.txt",
+        "cut -d/ -f1 sub/own.txt",
+        "grep -ve @/lib -esub/lib sub/own.txt",
         "echo 'near / far' > sub/new.txt; cat sub/new.txt",
     ]
     for number, command in enumerate(staying):
         assert "near" in server.result_of(f"in{number}", call("run", command=command))["text"]
+
+
+def test_git_asks_where_the_repository_is_larger_than_the_folder(project, server):
+    project.write("beside.txt", "far away\n")
+    project.write("sub/own.txt", "near\n")
+    project.commit()
+    names = call("run", command="git log --name-only")
+    task = project.start(agent="Helper", access="ask")
+    assert "beside.txt" in server.result_of("whole", names)["text"]
+    server.send(FINISHED)
+    task.result()
+
+    task = project.start(agent="Helper", access="auto", folders=[str(project.root / "sub")])
+    for number, each in enumerate([names, call("run", command="ls && git show")]):
+        server.ask(f"part{number}", each)
+        approval = task.wait_for("approval", state="open")
+        assert "larger than the open folder" in approval["reason"]
+        task.answer(approval, approve=False)
+        assert server.results.get(timeout=60)["status"] == "declined"
 
 
 def test_only_the_six_tools_exist_and_read_only_holds(project, server):
@@ -106,6 +130,26 @@ def test_a_yes_does_not_count_once_the_server_has_withdrawn_the_call(project, se
     assert not (project.root / "count").exists()
 
 
+def test_a_refused_result_ends_the_tasks_commands_before_the_stream_says_why(project, server):
+    project.start(agent="Helper")
+    server.result_of("job", call("run", command=FAMILY, background=True))
+    family = family_of(project)
+    server.void = {"result"}
+    server.ask("next", call("list_files"))
+    wait_until(lambda: not alive(family))
+
+
+def test_a_new_message_is_sent_once_even_if_the_server_calls_it_spent(project, server):
+    server.answers["message"] = {"chat": "chat", "is_spent": True}
+    server.send(FINISHED)
+    assert project.cli("run", "--agent", "Helper", "x").stdout == "Done.\n"
+
+
+def test_an_endless_glob_is_refused(project, server):
+    project.start(agent="Helper")
+    assert "Shorten it" in server.result_of("g", call("list_files", glob="{a}" * 10**6))["text"]
+
+
 def test_the_server_cannot_pass_its_words_off_as_local_work(project, server):
     server.send(
         {"type": "used", "id": 1, "title": "Run pytest", "status": "done", "summary": "exit 0"},
@@ -132,8 +176,12 @@ def spoken(id, text="x"):
         [spoken(1, "x" * 1_000_001)],
         [spoken(id) for id in range(40)],
         [spoken(1), *[{"type": "more", "id": 1, "text": "x" * 999_999}] * 21],
+        [
+            {"type": "asked", "call": f"c{n}", "name": "x", "arguments": "x" * 3_500_000, "wait": 9}
+            for n in range(6)
+        ],
     ],
-    ids=["approval", "path", "garbage", "long", "many", "endless"],
+    ids=["approval", "path", "garbage", "long", "many", "endless", "calls"],
 )
 def test_what_is_malformed_or_too_much_fails_the_task(project, server, frames):
     server.send(*frames)

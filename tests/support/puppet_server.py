@@ -24,6 +24,7 @@ class PuppetServer:
     def __init__(self):
         self.frames, self.results = queue.Queue(), queue.Queue()
         self.void = set()  # the steps that are refused
+        self.answers = dict(_ANSWERS)
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
         self._server.puppet = self
         self.url = f"http://127.0.0.1:{self._server.server_port}"
@@ -71,7 +72,7 @@ class _Handler(BaseHTTPRequestHandler):
             elif step == "stream":
                 self._stream(puppet)
             else:
-                self.wfile.write(json.dumps(_ANSWERS.get(step)).encode())
+                self.wfile.write(json.dumps(puppet.answers.get(step)).encode())
         if step == "result":
             puppet.results.put(json.loads(body))
 

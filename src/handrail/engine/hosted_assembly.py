@@ -1,5 +1,6 @@
 """Wires up a task for a hosted agent: the same gate as ever, with less behind it."""
 
+from functools import partial
 from typing import get_args
 
 from msgspec.structs import replace
@@ -30,7 +31,7 @@ class HostedRulebook(TaskRulebook):
     def current(self) -> Rules:
         rules = super().current()
         access = capped(rules.access, self._settings.current())
-        return replace(rules, access=access, fence=lambda effect: fenced(effect, rules.locate))
+        return replace(rules, access=access, fence=partial(fenced, rules.locate))
 
 
 class HostedAssembly(Assembly):

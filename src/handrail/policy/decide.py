@@ -41,7 +41,8 @@ class Rules(Struct, frozen=True):
     locate: Callable[[str], Place]
     tools: ToolSettings = ToolSettings()
     awaits_merge: Callable[[str], bool] = lambda _: False  # the checkout, for a worktree's task
-    fence: Callable[[Effect], "Decision | None"] = lambda _: None  # a denial that nothing lifts
+    # It has the last word, and can only make a decision stricter.
+    fence: Callable[[Effect, "Decision"], "Decision"] = lambda _, decision: decision
 
 
 class Decision(Struct, frozen=True):
@@ -62,8 +63,10 @@ _IN_THE_EDITOR = "This code is not sandboxed: it can do all that you and your ex
 
 
 def decide(effect: Effect, rules: Rules) -> Decision:
-    if denial := rules.fence(effect):
-        return denial
+    return rules.fence(effect, _by_the_rules(effect, rules))
+
+
+def _by_the_rules(effect: Effect, rules: Rules) -> Decision:
     match effect:
         case ReadPath(place):
             otherwise = _READS if place.folder else _FULL

@@ -10,6 +10,7 @@ from handrail.protocol.errors import HandrailError
 from handrail.tools.base import Bench
 
 MAX_ALTERNATIVES = 100
+MAX_CHARACTERS = 5000
 _BRACES = re.compile(r"\{([^{}]*)\}")
 
 
@@ -46,6 +47,8 @@ class Selection:
 
 
 def expand_braces(glob: str) -> list[str]:
+    if len(glob) > MAX_CHARACTERS:
+        raise HandrailError(f"The glob has over {MAX_CHARACTERS:,} characters. Shorten it.")
     done, waiting = [], [glob]
     while waiting:
         pattern = waiting.pop()

@@ -28,7 +28,7 @@ class Exchange:
     async def run(self) -> link.Finished:
         record, linked = self._record, self._linked
         accepted = await self._line.send(record.message(linked))
-        self.was_spent = accepted.is_spent
+        self.was_spent = accepted.is_spent and linked is record.inherited
         record.write(Relayed(chat=accepted.chat, sent=linked.end, hidden=linked.hidden))
         listening = asyncio.create_task(self._line.listen(self._take))
         serving = asyncio.create_task(self._calls.serve())
@@ -55,7 +55,7 @@ class Exchange:
     def _take(self, frame: link.Frame) -> None:
         match frame:
             case link.Asked():
-                self._calls.add(frame, self._relay.answer)
+                self._calls.add(frame, self._relay.admit(frame))
             case link.More():
                 self._relay.extend(frame)
             case link.Dropped():
@@ -76,9 +76,10 @@ class Exchange:
     async def _withdraw(self, serving: asyncio.Task[None]) -> None:
         """Voids the open approval, and ends the command that runs."""
         parts, journal = self._parts, self._journal
+        is_cut_off = serving.done() or self._closed.done()  # a refusal can outrun the stream
         serving.cancel()
         await asyncio.wait([serving])
-        if journal.intent or self._closed.done():
+        if journal.intent or is_cut_off:
             await parts.bench.jobs.stop_task(journal.task)
         if journal.open_calls:
             live = journal.feed.live_items()

@@ -25,6 +25,7 @@ class Record:
         self._journal, self._calls = journal, set[str]()
         for entry in journal.store.entries(journal.chat):
             self._apply(entry)
+        self.inherited = self.linked  # from an earlier task
 
     def write(
         self, *entries: Entry, items: Sequence[Item] = (), blobs: dict[str, bytes] | None = None

@@ -18,10 +18,19 @@ _MOST_CHARACTERS = 20 * link.MAX_CHARACTERS
 
 class Relay:
     def __init__(self, journal: Journal, record: Record, linked: Linked) -> None:
-        self.answer = ""  # the latest whole one
         self._journal, self._record, self._linked = journal, record, linked
         self._live: dict[int, LiveItem] = {}  # by the server's id
-        self._characters = 0
+        self._commentary = ""  # the latest whole answer, until a call follows it
+        self._characters = self._calls = 0
+
+    def admit(self, asked: link.Asked) -> str:
+        """Calls are stored too, so they count. Gives what the agent said before this one."""
+        self._calls += 1
+        if self._calls > _MOST_ITEMS:
+            raise excess(f"over {_MOST_ITEMS:,} calls")
+        self._count(asked.arguments)
+        commentary, self._commentary = self._commentary, ""
+        return commentary
 
     def show(self, frame: link.Shown) -> None:
         if frame.id in self._record.shown:
@@ -43,7 +52,7 @@ class Relay:
             return
         self._record.write(Relayed(items=(frame.id,)), items=[item])
         if isinstance(item, AnswerItem):
-            self.answer = item.text
+            self._commentary = item.text
 
     def extend(self, frame: link.More) -> None:
         if isinstance(item := self._live.get(frame.id), AnswerItem | ThinkingItem):

@@ -43,7 +43,8 @@ class EditorHands:
     instructions = (
         "This message comes from the user's editor. Your file tools and commands work in the "
         "folder that is open on their computer, under their rules, and cannot leave it. There is "
-        "no job tool there: to see more of a long output, narrow the command."
+        "no job tool there: give a slow command a timeout, or you will not get its result, and to "
+        "see more of a long output, narrow the command."
     )
 
     def __init__(self, turn: Turn, link_id: str) -> None:
