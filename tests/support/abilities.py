@@ -11,6 +11,8 @@ import psutil
 from support.hosted import HostedChat, make_agent
 from support.scripted_model import call
 
+STUBBORN = "(setsid env -i sleep 999 >/dev/null 2>&1 &); trap '' TERM; sleep 999; true"
+
 
 class HostedAgent:
     def __init__(self, org, model):

@@ -1,14 +1,16 @@
 import os
 import shutil
+import subprocess
+from pathlib import Path
 
 import pytest
-from support.abilities import HostedAgent, commands_of
+from support.abilities import STUBBORN, HostedAgent, commands_of
 from support.hosted import HostedChat
 from support.processes import alive
 from support.project import wait_until
 from support.scripted_model import call
 
-STUBBORN = "(setsid env -i sleep 999 >/dev/null 2>&1 &); trap '' TERM; sleep 999; true"
+from handrail.server.abilities.workspace.jail import Jail
 
 
 def test_a_command_sees_nothing_of_the_server(agent, equipped, model):
@@ -113,17 +115,16 @@ def test_commands_end_with_the_reply_and_with_stop(agent, equipped):
     wait_until(lambda: not alive(pids))
 
 
-def test_commands_end_at_the_time_limit(start_team, model):
-    with start_team(command_seconds=0.5) as team:
-        agent = HostedAgent(team.organization(), model)
-        assert "killed: it ran for over 0.5 s" in agent.run(STUBBORN, timeout=999)
+def test_commands_end_at_the_time_limit(hasty_team, model):
+    agent = HostedAgent(hasty_team.organization(), model)
+    assert "killed: it ran for over 0.5 s" in agent.run(STUBBORN, timeout=999)
 
 
-def test_commands_end_with_their_node(start_team, model):
-    with start_team() as team:
-        *_, pids = begin_stubborn(HostedAgent(team.organization(), model))
-        team.kill()
-        wait_until(lambda: not alive(pids))
+def test_the_servers_folders_are_hidden_where_they_lie_among_the_programs(tmp_path):
+    data = Path("/usr/share/doc")
+    jail = Jail([str(data / "bash"), str(data)]).around_ripgrep(str(tmp_path))
+    listed = subprocess.check_output([*jail, "/bin/ls", "-A", data])
+    assert (data / "bash").is_dir() and listed == b""
 
 
 def test_without_a_sandbox_there_is_no_run_and_admins_see_why(start_team, model):

@@ -2,7 +2,6 @@
 
 import json
 
-import pytest
 from support.linking import Linked, shown
 from support.processes import FAMILY, alive, crash, family_of
 from support.project import wait_until
@@ -10,13 +9,6 @@ from support.scripted_model import Fail, Say, call
 
 WRITE = call("write_file", path="made.txt", content="x")
 COUNT_AND_WAIT = call("run", command="echo once >> count; until test -e go; do sleep 0.05; done")
-WAIT_SECONDS = 4
-
-
-@pytest.fixture(scope="module")
-def hasty_team(start_team):
-    with start_team(editor_wait=WAIT_SECONDS) as team:
-        yield team
 
 
 def resumed(linked, task):
@@ -111,7 +103,7 @@ def test_an_approval_that_sits_is_void_and_the_chat_goes_on(project, hasty_team,
     assert "editor did not answer" in model.results[0] and not (project.root / "made.txt").exists()
 
     linked.configure('agent_access = "full"')
-    slow = call("run", command=f"sleep {WAIT_SECONDS + 2}; echo finished")
+    slow = call("run", command=f"sleep {hasty_team.options['editor_wait'] + 1.5}; echo finished")
     linked.run(slow, access="full", options=["--continue"])
     assert model.results[-1] == "finished\n[exit 0]"
 

@@ -3,6 +3,5 @@ from support.fuzzing import fuzz
 
 
 @pytest.mark.timeout(900)
-def test_no_input_makes_the_server_fail(request, tmp_path):
-    is_postgres = request.config.getoption("--server-database") == "postgres"
-    fuzz(tmp_path, request.getfixturevalue("postgres") if is_postgres else None, "quick")
+def test_no_input_makes_the_server_fail(server_database, tmp_path):
+    fuzz(tmp_path, server_database, "quick")

@@ -7,7 +7,9 @@ import msgspec
 import psutil
 import pytest
 from sqlalchemy import text
+from support.abilities import STUBBORN, commands_of
 from support.hosted import HostedChat, make_agent
+from support.processes import alive
 from support.project import wait_until
 from support.scripted_model import Say, call
 
@@ -112,7 +114,7 @@ def test_a_lone_node_goes_on_after_a_restart_and_repeats_no_effect(start_team, m
     model.play(
         [
             call("write_file", path="count", content="1\n"),
-            call("run", command="echo 2 >> count; echo begun; sleep 600"),
+            call("run", command=f"echo 2 >> count; {STUBBORN}"),
             call("run", command="echo 3 >> count"),
         ],
         call("run", command="cat count"),
@@ -122,8 +124,9 @@ def test_a_lone_node_goes_on_after_a_restart_and_repeats_no_effect(start_team, m
         chat = HostedChat(org, make_agent(org, model))
         with chat.watch() as watcher:
             turn = chat.send("Go")
-            wait_until(lambda: "begun" in "".join(watcher.texts("tool")))
+            pids = wait_until(lambda: len(found := commands_of(team, "sleep")) == 2 and found)
             team.kill()
+            wait_until(lambda: not alive(pids))
             team.start()
             assert watcher.result(turn)["status"] == "done"
             assert watcher.items() == chat.items()

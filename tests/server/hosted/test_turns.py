@@ -1,10 +1,13 @@
 """A hosted turn has the local agent's loop, and what goes wrong costs only the reply."""
 
 import json
+from contextlib import closing
 
 from support.hosted import HostedChat, make_agent
 from support.scripted_model import Fail, Say, call
 from support.team_models import PROVIDER_KEY, set_budgets, settled_usage
+
+from handrail.server.hosted.working_copy import MAX_BLOB_BYTES, WorkingCopy
 
 PRICES = {"input_price": 1.0, "output_price": 2.0}
 
@@ -51,14 +54,20 @@ def test_a_call_that_cannot_run_gets_a_result(org, model):
     assert [item["status"] for item in chat.items("tool")] == ["failed"]
 
 
-def test_a_turn_has_a_step_limit(start_team, model):
-    with start_team(turn_steps=2) as team:
-        org = team.organization()
-        chat = HostedChat(org, make_agent(org, model))
-        model.play(call("one"), call("two"), "Finished.")
-        paused = chat.ask("Go")
-        assert (paused["status"], paused["reason"]) == ("paused", "Reached the limit of 2 steps.")
-        assert chat.ask("Go on")["text"] == "Finished."
+def test_a_turn_has_a_step_limit(hasty_team, model):
+    org = hasty_team.organization()
+    chat = HostedChat(org, make_agent(org, model))
+    model.play(call("one"), call("two"), "Finished.")
+    paused = chat.ask("Go")
+    assert (paused["status"], paused["reason"]) == ("paused", "Reached the limit of 2 steps.")
+    assert chat.ask("Go on")["text"] == "Finished."
+
+
+def test_a_turn_does_not_hold_every_version_of_a_file_in_memory():
+    with closing(WorkingCopy("chat", [], [], b"")) as copy:
+        for name in "abc":
+            copy.blobs.put("chat", {name: bytes(MAX_BLOB_BYTES // 2)})
+        assert [copy.blobs.has("chat", name) for name in "abc"] == [False, True, True]
 
 
 def test_a_long_chat_is_compacted_and_can_recall_what_was_left_out(org, model):

@@ -14,6 +14,7 @@ from handrail.store.store import Store
 
 _decode_entry: Decode[Entry] = msgspec.msgpack.Decoder(Entry).decode
 decode_item: Decode[Item] = msgspec.msgpack.Decoder(Item).decode
+MAX_BLOB_BYTES = 16 * 2**20  # long outputs, and both versions of each file that was edited
 
 
 @dataclass
@@ -32,7 +33,9 @@ class WorkingCopy(Store):
     ) -> None:
         super().__init__("", open_database(":memory:"))
         self._unsaved, self._length = Unsaved(), len(entries)
+        self.blobs.limit = MAX_BLOB_BYTES
         with self.transaction():
+            self.chats.put(chat, "running")  # only the blobs of a listed chat are ever dropped
             for entry in entries:
                 super().append(chat, _decode_entry(entry))
             rows = ((chat, decode_item(item).id, item) for item in items)

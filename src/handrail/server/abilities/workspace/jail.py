@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from handrail.host import ripgrep
 from handrail.host.environment import command_environment
+from handrail.host.paths import is_within
 from handrail.host.sandbox.contract import Confined
 from handrail.protocol.errors import HandrailError
 
@@ -18,6 +19,7 @@ _PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64")
 # Never all of /etc: that is where an operator keeps the server's settings.
 _SETTINGS = ("/etc/alternatives", "/etc/ld.so.cache", "/etc/fonts", "/etc/mime.types")
+_LOCAL_STATE = ("/usr/local/etc", "/usr/local/var")  # or there, beside the programs
 _UNCOUNTED = ("shmget", "semget", "msgget")  # they hold memory that belongs to no process
 _ISOLATION = (
     *("--unshare-user", "--unshare-pid", "--unshare-net", "--unshare-ipc", "--unshare-uts"),
@@ -58,9 +60,8 @@ class Jail:
         else:
             raise HandrailError("it needs Linux.")
         self._system = list(_system_mounts())
-        for folder in private:  # as under /usr/local
-            if folder.startswith(tuple(f"{top}/" for top in _SYSTEM)) and os.path.isdir(folder):
-                self._system += ["--tmpfs", folder, "--remount-ro", folder]
+        for folder in _to_cover([*private, *_LOCAL_STATE]):
+            self._system += ["--tmpfs", folder, "--remount-ro", folder]
         self._shell = shutil.which("bash", path=_PATH) or "bash"
 
     def command(
@@ -96,6 +97,16 @@ class Jail:
             *(self._program, "--die-with-parent", "--clearenv", *self._system),
             *("--ro-bind", program, program, "--ro-bind", folder, folder, "--chdir", "/", "--"),
         ]
+
+
+def _to_cover(folders: Sequence[str]) -> list[str]:
+    """Those that lie among the programs, and not in each other: a cover takes no mount point."""
+    tops, outermost = tuple(f"{top}/" for top in _SYSTEM), list[str]()
+    for folder in sorted(map(os.path.realpath, folders)):
+        is_covered = any(is_within(folder, outer) for outer in outermost)
+        if folder.startswith(tops) and os.path.isdir(folder) and not is_covered:
+            outermost.append(folder)
+    return outermost
 
 
 def _system_mounts() -> Iterator[str]:
