@@ -90,6 +90,15 @@ def test_refusals_are_plain_and_final_and_a_providers_hiccup_is_retried(member, 
     assert spent["reason"].endswith("or wait for the next month.")
 
 
+def test_someone_who_was_removed_is_told_so(member, org, model):
+    name = enable_model(org, model)
+    org.admin.ok("DELETE", f"{org.api}/members/{org.member.id}")
+
+    assert "You are not a member" in member.cli("run", "--model", name, "Hi").stderr
+    assert "Ask for an invitation" in member.cli("account", "organization").stderr
+    assert not model.requests
+
+
 def test_a_team_model_never_counts_as_local(member, org, model):
     name = enable_model(org, model)
     with (member.home / "config.toml").open("a") as file:

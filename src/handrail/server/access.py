@@ -73,6 +73,12 @@ _BY_SESSION = _holder_of(BrowserSession, BrowserSession.authenticated_at, Browse
 _Identity = tuple[Caller | None, Role | None]
 
 
+def not_a_member() -> Refusal:
+    """The same whether or not the organization exists."""
+    advice = "Select another, or ask one of its admins for an invitation."
+    return Refusal(404, f"You are not a member of that organization. {advice}")
+
+
 async def owned(db: AsyncSession, table: type[R], id: str, actor: Actor, what: str) -> R:
     """The row with this id, if its `org_id` is the actor's."""
     row = await db.scalar(select(table).filter_by(id=id, org_id=actor.org_id))
@@ -161,7 +167,7 @@ class _InOrganization:
         found, role = await _identify(connection, services, org)
         caller = _known(found)
         if role is None:
-            raise not_found("organization")
+            raise not_a_member()
         actor = Actor(**vars(caller), org_id=org, role=role)
         actor.require(self.role)
         if self.is_recent:

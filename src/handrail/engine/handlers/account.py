@@ -47,7 +47,8 @@ async def account_read(engine: Service, params: Params, client: Connection) -> A
         organization = await team.organization()
         account.selection = team.selection
         if organization not in (each.id for each in account.user.organizations):
-            raise UsageError("You are no longer in the selected organization. Select another.")
+            advice = "Select another" if account.user.organizations else "Ask for an invitation"
+            raise UsageError(f"You are no longer in the selected organization. {advice}.")
         account.plan = await directory.plan(server, organization)
         agent = account.selection.agent
         if agent and agent.id not in (a.id for a in await directory.agents(server, organization)):

@@ -8,7 +8,7 @@ from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import joinedload
 
-from handrail.server.access import Actor, Admin, Member, role_of
+from handrail.server.access import Actor, Admin, Member, not_a_member, role_of
 from handrail.server.accounts.people import require_ordinary
 from handrail.server.accounts.tables import Invitation, Membership, Organization, Role
 from handrail.server.audit import audit
@@ -72,7 +72,7 @@ async def take_turn(db: AsyncSession, actor: Actor, least: Role) -> Actor:
     """Changes of membership go one at a time, each by the role that the one before has left."""
     await lock(db, Organization, actor.org_id)
     if (role := await role_of(db, actor.org_id, actor.user_id)) is None:
-        raise not_found("organization")
+        raise not_a_member()
     actor = replace(actor, role=role)
     actor.require(least)
     return actor
