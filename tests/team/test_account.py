@@ -51,6 +51,12 @@ def test_only_agents_with_editor_access_are_offered(project, team, org, signed_i
     assert "Give one of their ids" in project.cli("account", "agent", "Reviewer").stderr
 
 
+def test_an_empty_list_of_agents_says_why(project, team, org):
+    add_agent(org, "Portal only", editor_access=False)
+    sign_in(project, team, org.member)
+    assert "turns it on in the portal" in project.cli("account", "agent").stderr
+
+
 def test_each_folder_has_its_own_selection(project, team, org, signed_in, tmp_path):
     project.commit()
     project.cli("account", "agent", "Reviewer")

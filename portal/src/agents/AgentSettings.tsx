@@ -91,7 +91,7 @@ function EditorAccess({ org, agent, at, reload }: AgentPlace) {
         label="Editor access"
         hint={
           agent.editor_access
-            ? "Choose it with “Handrail: Select Agent” in VS Code, or with handrail run --agent. Turning this off stops its work there at once."
+            ? `In VS Code, run “Handrail: Sign In” with ${location.origin}, then “Handrail: Select Agent”. In a terminal, use handrail login and handrail run --agent. Turning this off stops its work there at once.`
             : "Lets it work in a member's own folder, from VS Code or the CLI. An admin turns this on."
         }
         on={agent.editor_access}

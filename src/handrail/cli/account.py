@@ -55,6 +55,8 @@ def _choose_agent(client: Client, name: str | None, as_json: bool) -> None:
     if not name:
         offered = [_LOCAL, *client.call("account/agents")["agents"]]
         current = client.call("account/standing")["selection"]["agent"] or _LOCAL
+        if offered == [_LOCAL] and not as_json:
+            warn("No hosted agent has Editor access. An admin turns it on in the portal.")
         name = _ask_or_list("Agent", offered, current, as_json)
     if name:
         agent = None if name == _LOCAL["id"] else name

@@ -50,7 +50,8 @@ async def choose_model(
     raise UsageError(
         "No model is set, no key was found, and no local server offers a model. "
         f"Run `handrail setup`; or set one of {variables}; "
-        "or start Ollama, llama.cpp or LM Studio with a model."
+        "or start Ollama, llama.cpp or LM Studio with a model. "
+        "If your team has a server, sign in with `handrail login`, or Handrail: Sign In in VS Code."
     )
 
 
