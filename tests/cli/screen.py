@@ -4,7 +4,6 @@ import time
 
 import pexpect
 import pyte
-from support.project import HANDRAIL
 
 QUESTION = "Approve?"
 COMPOSER = "Say what to do."
@@ -13,12 +12,12 @@ COMPOSER = "Say what to do."
 class Screen:
     """`rows` is so large by default that nothing scrolls away."""
 
-    def __init__(self, project, *arguments, columns=80, rows=300, program=HANDRAIL):
+    def __init__(self, project, *arguments, columns=80, rows=300, program=None):
         self.raw = b""
         self._screen = pyte.HistoryScreen(columns, rows, history=10_000)
         self._stream = pyte.ByteStream(self._screen)
         self.process = pexpect.spawn(
-            program,
+            program or project.program,
             list(arguments),
             cwd=project.root,
             env={**project.env, "TERM": "xterm-256color"},

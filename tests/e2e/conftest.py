@@ -1,6 +1,7 @@
 """All tests share one wheel, one installation of it, and one VS Code window."""
 
 import os
+import re
 import socket
 import threading
 from contextlib import suppress
@@ -9,11 +10,11 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 from support import vscode_packages as packages
-from support.project import MODEL, Project, Task
+from support.project import MODEL, Project, Task, wait_until
 from support.scripted_model import ScriptedModel
-from support.vscode_chat import ChatView
+from support.vscode_chat import ChatView, config_restored
 from support.vscode_driver import open_window
-from support.vscode_server import Profile
+from support.vscode_server import Profile, write_program
 from support.vscode_settings import SettingsPage
 
 from handrail.models.providers import LOCAL_SERVERS, PROVIDERS
@@ -46,10 +47,22 @@ def installed(wheel, tmp_path_factory):
     return packages.install(f"{wheel}[browser]", folder)
 
 
+class Workspace(Project):
+    """Keeps to the installed build: the checkout's would replace the window's engine."""
+
+    def __init__(self, folder, installed):
+        super().__init__(folder, ScriptedModel())
+        self.program = str(installed)
+
+    def connect(self):
+        self._clients.append(wait_until(lambda: Client.attach(str(self.root), self.env)))
+        return self._clients[-1]
+
+
 @pytest.fixture(scope="session")
-def workspace(tmp_path_factory):
+def workspace(installed, tmp_path_factory):
     """The project that the window has open."""
-    made = Project(tmp_path_factory.mktemp("workspace").resolve(), ScriptedModel())
+    made = Workspace(tmp_path_factory.mktemp("workspace").resolve(), installed)
     with socket.socket() as reserved:  # every other provider is looked for at a port that refuses
         reserved.bind(("127.0.0.1", 0))
         hosted = [
@@ -116,6 +129,31 @@ def configure(chat, profile):
     profile.set_machine_settings({})
     expect(chat.problem).to_have_count(0)
     expect(chat.frame.get_by_title(MODEL, exact=True)).to_be_visible()
+
+
+@pytest.fixture
+def engine_with(installed, tmp_path):
+    """The setting for an engine whose environment a shell command has changed."""
+
+    def setting(command):
+        program = write_program(tmp_path / "handrail", f'{command}\nexec "{installed}" "$@"')
+        return {"handrail.enginePath": program}
+
+    return setting
+
+
+@pytest.fixture
+def signed_out_again(chat, window, workspace):
+    """For a test that signs in to a team server. Ask for the server first, so that it ends last."""
+    with config_restored(workspace):
+        yield
+        window.page.keyboard.press("Escape")
+        window.run_command("Notifications: Clear All Notifications")
+        window.run_command("Handrail: Sign Out")
+        expect(window.notifications).to_contain_text(re.compile("Signed out|not signed in"))
+        window.run_command("Notifications: Clear All Notifications")
+    chat.start_afresh()
+    expect(chat.agent).to_have_count(0)
 
 
 @pytest.fixture

@@ -4,22 +4,10 @@ import pytest
 from playwright.sync_api import expect
 from support.scripted_model import ScriptedModel
 from support.vscode_chat import config_restored
-from support.vscode_server import write_program
 
 pytestmark = pytest.mark.e2e
 
 DEFAULT = "openai-compatible:default"
-
-
-@pytest.fixture
-def engine_with(installed, tmp_path):
-    """The setting for an engine whose environment a shell command has changed."""
-
-    def setting(command):
-        program = write_program(tmp_path / "handrail", f'{command}\nexec "{installed}" "$@"')
-        return {"handrail.enginePath": program}
-
-    return setting
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from handrail.rpc.client import Client
 pytestmark = pytest.mark.e2e
 
 
-def test_a_terminal_takes_over_a_task_of_the_view(chat, window, workspace, installed):
+def test_a_terminal_takes_over_a_task_of_the_view(chat, window, workspace):
     workspace.model.play(call("run", command="touch by-terminal.txt"), "Made from afar.")
     chat.send("Go to the terminal")
     expect(chat.button("Approve")).to_be_visible()
@@ -18,7 +18,7 @@ def test_a_terminal_takes_over_a_task_of_the_view(chat, window, workspace, insta
     chat.box.press("Enter")
     expect(chat.button("Remove Then this")).to_be_visible()
 
-    with Screen(workspace, "tasks", "take", program=str(installed)) as terminal:
+    with Screen(workspace, "tasks", "take") as terminal:
         terminal.wait_for(QUESTION)
         watching = chat.frame.get_by_role("region", name="Watching")
         expect(watching).to_contain_text("controlled from a terminal")

@@ -3,24 +3,16 @@
 import pytest
 from playwright.sync_api import expect
 from support.team_models import enable_model, set_budgets, settled_usage
-from support.vscode_chat import config_restored
 
 pytestmark = pytest.mark.e2e
 
 
 @pytest.fixture
-def signed_in(chat, window, workspace, team, org):
-    with config_restored(workspace):
-        window.run_command("Handrail: Sign In")
-        window.answer_input("Address of your team server", team.url)
-        window.choose("Paste a personal API key")
-        window.answer_input("Personal API key", org.member.key)
-        expect(window.notifications).to_contain_text(org.member.email)
-        yield
-        chat.pick("Model", "Default")
-        window.run_command("Handrail: Sign Out")
-        expect(window.notifications).to_contain_text("Signed out")
-        window.run_command("Notifications: Clear All Notifications")
+def signed_in(chat, window, team, org, signed_out_again):
+    window.sign_in(team.url, org.member.key)
+    expect(window.notifications).to_contain_text(org.member.email)
+    yield
+    chat.pick("Model", "Default")
 
 
 def test_a_team_model_is_picked_and_answers_within_its_budget(

@@ -146,24 +146,22 @@ def test_an_organizations_provider_from_setting_it_up_to_signing_in_again(
     invited.set_editor_access(True)
 
 
-@pytest.mark.parametrize("verb", ["Approve", "Decline"])
-def test_a_device_waits_for_the_decision(team, org, visit, look, verb):
+def test_a_device_is_found_by_its_link_or_its_code_and_declined(team, org, visit, look):
     device, form = team.anonymous(), {"client_id": "handrail"}
     codes = device.post("/api/device/code", data={**form, "device": "<b>Laptop</b>"}).json()
-    if verb == "Approve":
-        portal = visit(team).open(codes["verification_uri_complete"])
-        portal.sign_in(org.member.email)
-    else:
-        portal = visit(team, org.member).open("/device?code=WRONG")
-        expect(portal.page.get_by_text("That code is wrong")).to_be_visible()
-        portal.submit("Continue", {"Code": codes["user_code"].lower()})
+    portal = visit(team).open(codes["verification_uri_complete"])
+    portal.sign_in(org.member.email)
+    portal.shows("Sign in this device?")
+    portal.open("/device?code=WRONG")
+    expect(portal.page.get_by_text("That code is wrong")).to_be_visible()
+    portal.submit("Continue", {"Code": codes["user_code"].lower()})
     expect(portal.page.get_by_role("main")).to_contain_text(
         f"{codes['user_code']}Calls itself<b>Laptop</b>"
     )
     look(portal, "device")
-    portal.press(verb)
+    portal.press("Decline")
     portal.follow("See your devices")
 
     grant = {"grant_type": "urn:ietf:params:oauth:grant-type:device_code", **form}
     token = device.post("/api/device/token", data={**grant, "device_code": codes["device_code"]})
-    assert token.json().get("error") == (None if verb == "Approve" else "access_denied")
+    assert token.json()["error"] == "access_denied"

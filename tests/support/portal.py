@@ -147,11 +147,6 @@ class Portal:
             self.answer("Turn on")
         expect(self.switch("Editor access")).to_be_checked(checked=on)
 
-    def approve_device(self, code):
-        self.open("/device").submit("Continue", {"Code": code})
-        self.press("Approve")
-        self.shows("Device signed in")
-
     def send(self, text):
         self.composer.fill(text)
         self.press("Send")

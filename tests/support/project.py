@@ -23,6 +23,8 @@ def wait_until(check, seconds=60):
 
 
 class Project:
+    program = HANDRAIL
+
     def __init__(self, folder, model):
         self.root, self.home, self.model = folder / "project", folder / "handrail-home", model
         for path in (self.root, self.home, folder / "user"):
@@ -62,7 +64,7 @@ class Project:
 
     def cli(self, *arguments, stdin="", cwd=None):
         return subprocess.run(
-            [HANDRAIL, *arguments],
+            [self.program, *arguments],
             cwd=cwd or self.root,
             env=self.env,
             input=stdin,

@@ -1,6 +1,7 @@
 """Handrail's chat view, reached by the roles and names that a screen reader would use."""
 
 import base64
+import re
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -40,6 +41,7 @@ class ChatView:
         self.problem = self.frame.get_by_role("alert")
         self.chats = self.frame.get_by_role("list", name="Chats").get_by_role("listitem")
         self.context = self.frame.get_by_role("list", name="Context")
+        self.agent = self.frame.get_by_role("button", name=re.compile("^Agent: "))
         self.dialog = window.page.locator(".monaco-dialog-box")
 
     def open(self):
@@ -82,6 +84,17 @@ class ChatView:
     def confirm(self, button):
         self.dialog.get_by_role("button", name=button, exact=True).click()
         expect(self.dialog).to_have_count(0)
+
+    def let_open(self, server):
+        """Lets VS Code open the page of this server that it asks about, and gives its address."""
+        context = self.window.page.context
+        with (
+            context.expect_page() as opened,
+            context.expect_event("request", lambda sent: sent.url.startswith(server)) as asked,
+        ):
+            self.confirm("Open")
+        opened.value.close()
+        return asked.value.url
 
     def pick(self, menu, entry):
         """Open the composer's menu whose name starts with `menu`, and choose from it."""

@@ -27,6 +27,9 @@ class Window:
         self.unsaved_tabs = page.locator(".tabs-container .tab.dirty")
         self.notifications = page.locator(".notifications-toasts")
         self.input_box = page.locator(".quick-input-box input")
+        self.choices = page.locator(
+            ".quick-input-widget .quick-input-list-row:first-child .label-name"
+        )
 
     def open_folder(self, folder):
         """A folder starts in Restricted Mode until it is trusted. None gives an empty window."""
@@ -69,6 +72,14 @@ class Window:
     def close_editors(self):
         self.run_command("View: Close All Editors")
         expect(self.page.locator(".tabs-container .tab")).to_have_count(0)
+
+    def sign_in(self, server, key=None):
+        """To a team server. With no key it only begins, and VS Code asks to open the browser."""
+        self.run_command("Handrail: Sign In")
+        self.answer_input("Address of your team server", server)
+        self.choose("Paste a personal API key" if key else "Sign in with the browser")
+        if key:
+            self.answer_input("Personal API key", key)
 
     def select_lines(self, first, last):
         keys = ["Control+Home", *["ArrowDown"] * (first - 1)]
