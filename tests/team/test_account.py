@@ -39,7 +39,7 @@ def test_only_agents_with_editor_access_are_offered(project, team, org, signed_i
     listing = json.loads(project.cli("account", "agent", "--json").stdout)
     assert [choice["name"] for choice in listing["choices"]] == ["local", "Reviewer"]
     for name in (hidden, foreign):
-        assert "Use one of: Reviewer." in project.cli("account", "agent", name).stderr
+        assert "use one of: Reviewer." in project.cli("account", "agent", name).stderr
     project.cli("account", "agent", "reviewer")
     assert project.cli("account").stdout.splitlines() == [
         f"Server        {team.url}",
@@ -54,7 +54,8 @@ def test_only_agents_with_editor_access_are_offered(project, team, org, signed_i
 def test_an_empty_list_of_agents_says_why(project, team, org):
     add_agent(org, "Portal only", editor_access=False)
     sign_in(project, team, org.member)
-    assert "turns it on in the portal" in project.cli("account", "agent").stderr
+    for name in ([], ["Portal only"]):
+        assert "it on in the portal" in project.cli("account", "agent", *name).stderr
 
 
 def test_each_folder_has_its_own_selection(project, team, org, signed_in, tmp_path):

@@ -53,20 +53,8 @@ async def _agent_of(chat: str, name: str, team: Team, workspace: Workspace) -> A
 
 async def _find(team: Team, wanted: Named) -> Agent:
     endpoint, organization = await team.endpoint(), await team.organization()
-    agents = await directory.agents(await team.client(), organization)
-    found = [a for a in agents if a.id == wanted.id] or [
-        a for a in agents if a.name.casefold() == wanted.id.casefold()
-    ]
-    if len(found) > 1:
-        ids = ", ".join(agent.id for agent in found)
-        raise UsageError(f"Several agents are called {wanted.name}. Give one of their ids: {ids}.")
-    if not found:
-        others = f" These have it: {', '.join(a.name for a in agents[:20])}." * bool(agents)
-        raise UsageError(
-            f"There is no agent {wanted.name} with Editor access in your organization. "
-            f"An admin can turn it on in the portal.{others}"
-        )
-    return Agent(endpoint, organization, found[0].id, " ".join(found[0].name[:100].split()))
+    found = await directory.find_agent(await team.client(), organization, wanted)
+    return Agent(endpoint, organization, found.id, " ".join(found.name[:100].split()))
 
 
 def _check_restrictions(workspace: Workspace, caller: Caller, folders: Sequence[str]) -> None:

@@ -87,7 +87,7 @@ def test_the_selected_agent_answers_unless_a_model_is_named(project, org, model)
         assert done.returncode == 2 and "keeps to one agent" in done.stderr
     assert "has its own model" in project.cli("run", "--agent", "Helper", *local, "x").stderr
     assert "cannot be held" in project.cli("run", "--max-cost", "1", "x").stderr
-    assert "These have it: Helper" in project.cli("run", "--agent", "Nobody", "x").stderr
+    assert "use one of: Helper" in project.cli("run", "--agent", "Nobody", "x").stderr
     assert "server compacts" in project.cli("chats", "compact", hosted["chat"]).stderr
     assert len(model.requests) == 2
 

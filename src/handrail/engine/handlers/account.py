@@ -1,4 +1,3 @@
-from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
 from handrail.engine import accounts
@@ -28,7 +27,6 @@ from handrail.team.selection import select
 from handrail.team.team import Team
 
 _logins: WeakKeyDictionary[Connection, DeviceLogin] = WeakKeyDictionary()
-_MOST_NAMED = 20
 
 
 async def account_standing(engine: Service, params: Params, client: Connection) -> Standing:
@@ -103,8 +101,8 @@ async def account_select_organization(
     engine: Service, params: SelectOrganization, client: Connection
 ) -> Selection:
     team = _team(engine, client)
-    offered = [each.named for each in (await directory.user(await team.client())).organizations]
-    chosen, before = _among(offered, params.organization, "organization of yours"), team.selection
+    chosen = await directory.find_organization(await team.client(), params.organization)
+    before = team.selection
     is_same = before.organization and before.organization.id == chosen.id
     return _select(engine, client, Selection(chosen, before.agent if is_same else None))
 
@@ -113,11 +111,11 @@ async def account_select_agent(
     engine: Service, params: SelectAgent, client: Connection
 ) -> Selection:
     """Going back to the local agent needs no server."""
-    agent = None
+    team, agent = _team(engine, client), None
     if params.agent is not None:
-        offered = (await account_agents(engine, params, client)).agents
-        agent = _among(offered, params.agent, "agent with Editor access")
-    return _select(engine, client, Selection(_team(engine, client).selection.organization, agent))
+        wanted = Named(params.agent, params.agent)
+        agent = await directory.find_agent(await team.client(), await team.organization(), wanted)
+    return _select(engine, client, Selection(team.selection.organization, agent))
 
 
 def _team(engine: Service, client: Connection) -> Team:
@@ -129,20 +127,6 @@ def _select(engine: Service, client: Connection, selection: Selection) -> Select
         select(engine.workspace.store, address, selection)
         _announce(engine, client)
     return selection
-
-
-def _among(offered: Sequence[Named], wanted: str, what: str) -> Named:
-    found = [each for each in offered if each.id == wanted] or [
-        each for each in offered if each.name.casefold() == wanted.strip().casefold()
-    ]
-    if len(found) == 1:
-        return found[0]
-    if found:
-        ids = ", ".join(each.id for each in found)
-        raise UsageError(f"Several have that name. Give one of their ids: {ids}.")
-    names = ", ".join(each.name for each in offered[:_MOST_NAMED])
-    advice = f"Use one of: {names}." if names else "There is none yet: ask an admin."
-    raise UsageError(f"No {what} is named {wanted[:200]!r}. {advice}")
 
 
 def _announce(engine: Service, cause: Connection) -> None:
