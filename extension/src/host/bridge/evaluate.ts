@@ -43,8 +43,9 @@ export async function evaluate(
 
 function asExpression(code: string): Compiled | undefined {
   try {
-    // The `else` parses only after one lone expression, whatever comments or semicolon it has.
-    return compile(`if (true) return 0, ${code}\nelse;`);
+    // This parses only around one lone expression, whatever comments or semicolon it has: after
+    // more statements, the `while` would begin a loop that has no body.
+    return compile(`do return 0, ${code}\nwhile (false)`);
   } catch {
     return undefined;
   }
