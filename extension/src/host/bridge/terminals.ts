@@ -26,7 +26,7 @@ export class Terminals implements vscode.Disposable {
       // A relaunched terminal has a new process, and no event of its own.
       window.onDidChangeTerminalState((terminal) => this.note(terminal)),
       window.onDidChangeTerminalShellIntegration(({ terminal }) => this.note(terminal)),
-      window.onDidCloseTerminal((terminal) => this.pids.delete(terminal) && onChange()),
+      window.onDidCloseTerminal((terminal) => this.forget(terminal)),
     );
     for (const terminal of window.terminals) void this.note(terminal);
 
@@ -65,6 +65,12 @@ export class Terminals implements vscode.Disposable {
     if (!pid || pid < 0 || terminal.exitStatus || this.pids.get(terminal) === pid) return;
     this.pids.set(terminal, pid);
     this.onChange();
+  }
+
+  private forget(terminal: vscode.Terminal): void {
+    // A reload reports every terminal as closed, while their processes live on.
+    if (terminal.exitStatus?.reason === vscode.TerminalExitReason.Shutdown) return;
+    if (this.pids.delete(terminal)) this.onChange();
   }
 
   private writeCommand(): void {
