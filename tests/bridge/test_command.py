@@ -81,6 +81,24 @@ def test_rpc_answers_every_line_over_one_connection(editor, window):
     assert sum(text.startswith("/proof/") for text in window.heard) == 1
 
 
+def test_rpc_holds_one_connection_however_many_targets_name_a_window(editor, project, window):
+    requests = ({"op": "info", "target": {"workspace": f"{number}.txt"}} for number in range(100))
+    done = subprocess.run(
+        ["sh", "-c", 'ulimit -n 32; exec "$0" editor rpc', editor.program],
+        cwd=project.root,
+        env=project.env,
+        input="\n".join(map(json.dumps, requests)).encode(),
+        capture_output=True,
+    )
+    assert (done.returncode, done.stderr, len(window.requests)) == (0, b"", 100)
+
+
+def test_doctor_heeds_its_timeout(editor, window):
+    window.register(connected=False)
+    assert editor.value("doctor", "--timeout", "77s")[-1]["status"] == "warning"
+    assert [request["timeoutMs"] for request in window.requests] == [77_000]
+
+
 def test_no_proxy_is_used(editor, project, window):
     with Site() as proxy:
         names = ["http_proxy", "HTTP_PROXY", "ALL_PROXY", "all_proxy"]

@@ -52,9 +52,9 @@ def rule_for(target: object, registry: Registry, seconds: float) -> Rule:
     )
 
 
-def state_of(window: Window) -> str:
+def state_of(window: Window, seconds: float = PROBE_SECONDS) -> str:
     try:
-        Link(window, PROBE_SECONDS).close()
+        Link(window, seconds).close()
     except GoneError:
         return "gone"
     except BridgeError as error:

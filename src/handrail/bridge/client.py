@@ -17,7 +17,8 @@ if TYPE_CHECKING:
 class Client:
     def __init__(self, env: Mapping[str, str]) -> None:
         self._registry = Registry(env)
-        self._links: dict[str, Link] = {}  # by target
+        self._chosen: dict[str, str] = {}  # a window's id by target
+        self._links: dict[str, Link] = {}  # by window, since targets can be as many as files
 
     def send(self, request: Json, target: object = "current") -> Json:
         link = None
@@ -25,17 +26,24 @@ class Client:
             body, seconds = encode(request), patience_for(request)
             if target == "all":
                 return self._send_to_all(request["id"], body, seconds)
-            if not (link := self._kept(repr(target))):
-                rule = choosing.rule_for(target, self._registry, seconds)
-                link = choosing.connect(self._registry, rule, seconds)
-            self._links[repr(target)] = link
+            link = self._link_to(target, seconds)
             return link.call(body, seconds)
         except BridgeError as error:
             return error.envelope(request["id"], link.window.id if link else None)
 
-    def _kept(self, key: str) -> Link | None:
-        if (link := self._links.pop(key, None)) and not link.is_open:
-            link.close()
+    def _link_to(self, target: object, seconds: float) -> Link:
+        if link := self._kept(self._chosen.get(repr(target), "")):
+            return link
+        rule = choosing.rule_for(target, self._registry, seconds)
+        link = choosing.connect(self._registry, rule, seconds)
+        if older := self._links.get(link.window.id):
+            older.close()
+        self._chosen[repr(target)], self._links[link.window.id] = link.window.id, link
+        return link
+
+    def _kept(self, window_id: str) -> Link | None:
+        if (link := self._links.get(window_id)) and not link.is_open:
+            self._links.pop(window_id).close()
             return None
         return link
 

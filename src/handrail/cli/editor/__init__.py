@@ -28,8 +28,9 @@ def main(argv: list[str]) -> int:
 
         return skill.main(parser, rest)
     parser.add_json("print the whole envelope")
-    requests.add_shared_options(parser)
-    if action in ("doctor", "windows"):
+    is_survey = action in ("doctor", "windows")
+    requests.add_shared_options(parser, is_survey)
+    if is_survey:
         from handrail.cli.editor import survey
 
         options = parser.parse_args(rest)

@@ -17,15 +17,17 @@ if TYPE_CHECKING:
     from handrail.bridge.registry import Json
 
 _MAX_SCRIPT_BYTES = 4 * MAX_REQUEST_BYTES  # as UTF-32
+_SURVEY_TIMEOUT_MS = 5000  # a frozen window is a finding, not something to wait out
 
 
-def add_shared_options(parser: Parser) -> None:
+def add_shared_options(parser: Parser, is_survey: bool) -> None:
+    timeout = _SURVEY_TIMEOUT_MS if is_survey else DEFAULT_TIMEOUT_MS
     parser.add_argument(
         "--timeout",
         type=_milliseconds,
-        default=DEFAULT_TIMEOUT_MS,
+        default=timeout,
         metavar="MS",
-        help="in milliseconds, or seconds as in 5s (default: 30s)",
+        help=f"in milliseconds, or seconds as in 5s (default: {timeout // 1000}s)",
     )
     where = parser.add_mutually_exclusive_group()
     where.add_argument("--window", metavar="ID", help="see `handrail editor windows`")

@@ -35,7 +35,7 @@ class Check(NamedTuple):
 
 def windows(options: Namespace) -> int:
     registry = Registry(os.environ)
-    states = _live(registry)
+    states = _live(registry, options.timeout)
     if states and isinstance(target := requests.target(options), dict):
         kept = choosing.rule_for(target, registry, 0)(list(states))
         states = {window: states[window] for window in kept}
@@ -51,7 +51,7 @@ def windows(options: Namespace) -> int:
 
 
 def doctor(options: Namespace) -> int:
-    checks = list(_checks(Registry(os.environ), requests.target(options)))
+    checks = list(_checks(Registry(os.environ), requests.target(options), options.timeout))
     is_fine = all(check.status != "broken" for check in checks)
     if options.json:
         print_envelope({"ok": is_fine, "value": [check._asdict() for check in checks]})
@@ -61,15 +61,16 @@ def doctor(options: Namespace) -> int:
     return exits.DONE if is_fine else exits.FAILED
 
 
-def _live(registry: Registry) -> dict[Window, str]:
+def _live(registry: Registry, timeout: int) -> dict[Window, str]:
     listed = registry.windows()
     with ThreadPoolExecutor(len(listed) or 1) as pool:
-        states = zip(listed, pool.map(choosing.state_of, listed), strict=True)
+        found = pool.map(lambda window: choosing.state_of(window, timeout / 1000), listed)
+        states = zip(listed, found, strict=True)
         return {window: state for window, state in states if state != "gone"}
 
 
-def _checks(registry: Registry, target: object) -> Iterator[Check]:
-    live = list(_live(registry))
+def _checks(registry: Registry, target: object, timeout: int) -> Iterator[Check]:
+    live = list(_live(registry, timeout))
     if live:
         yield Check("activation", "ok", f"The bridge is on in {count(len(live), 'window')}.")
     else:
@@ -77,7 +78,7 @@ def _checks(registry: Registry, target: object) -> Iterator[Check]:
     yield _registry(registry)
     if live and target != "all":
         yield _discovery(registry, target, live)
-    yield from map(_connectivity, live)
+    yield from (_connectivity(window, timeout) for window in live)
 
 
 def _registry(registry: Registry) -> Check:
@@ -103,8 +104,8 @@ def _discovery(registry: Registry, target: object, live: list[Window]) -> Check:
     return Check("discovery", "ok", f"Commands go to {window}: {reason}.")
 
 
-def _connectivity(window: Window) -> Check:
-    request = {"id": "doctor", "op": "eval", "code": "vscode.version", "timeoutMs": 2000}
+def _connectivity(window: Window, timeout: int) -> Check:
+    request = {"id": "doctor", "op": "eval", "code": "vscode.version", "timeoutMs": timeout}
     reply = Client(os.environ).send(request, window.id)
     if not reply["ok"]:
         return Check("connectivity", "broken", reply["error"]["message"])
