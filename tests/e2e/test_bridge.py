@@ -1,4 +1,4 @@
-"""The editor bridge, with two real windows."""
+"""The editor bridge, with two real windows. The last test turns it off."""
 
 import http.client
 import json
@@ -6,7 +6,7 @@ import os
 import re
 import socket
 import subprocess
-from contextlib import closing
+from contextlib import ExitStack, closing, suppress
 from types import SimpleNamespace
 
 import pytest
@@ -19,7 +19,8 @@ from support.web import FAKE_INTERNET, Site, browse, redirect, step
 
 pytestmark = pytest.mark.e2e
 
-CLOSE_TERMINALS = "vscode.window.terminals.forEach(terminal => terminal.dispose())"
+ON = {"handrail.bridge.enabled": True}
+PATIENT = ("--timeout", "90s")
 NEVER = "await new Promise(() => {})"
 
 
@@ -30,29 +31,55 @@ def editor(workspace, installed):
 
 @pytest.fixture(scope="module")
 def windows(window, workspace, profile, editor, tmp_path_factory):
-    """The second one's workspace tries to turn the bridge on, and is at first not trusted."""
-    folder = tmp_path_factory.mktemp("second").resolve()
-    (folder / ".vscode").mkdir()
-    (folder / ".vscode/settings.json").write_text('{"handrail.bridge.enabled": true}')
-    (folder / "README.md").write_text("Hello.\n")
-    assert editor.error("info")["code"] == "no-window"
-    window.run_command("Handrail: Enable Editor Bridge")
-    window.wait_for(editor.records, "the first window's record")
+    """Loading a window is the dear part, so the second one serves for every case.
 
-    second = Window(window.page.context.new_page(), window.page.url.partition("?")[0])
-    second.open_folder(folder)
-    second.run_command("Handrail: Open Connected Terminal")
-    expect(second.notifications).to_contain_text("does not run in Restricted Mode")
-    untrusted = editor.records()
-    second.trust_folder()
-    second.wait_for(lambda: len(editor.records()) == 2, "the second window's record")
-    yield SimpleNamespace(first=window, second=second, folder=folder, untrusted=untrusted)
-    editor.run("eval", "--all", "--code", CLOSE_TERMINALS)
-    second.page.close()
-    profile.set_machine_settings({})
-    window.run_command("Handrail: Disable Editor Bridge")
-    window.wait_for(lambda: not editor.records(), "the bridge to go off")
-    window.run_command("Notifications: Clear All Notifications")
+    Its workspace tries to turn the bridge on, is at first not trusted, and has a folder of its own
+    and one that lies inside the first window's.
+    """
+    folder, shared = tmp_path_factory.mktemp("second").resolve(), workspace.root / "bridged"
+    (folder / "README.md").write_text("Hello.\n")
+    file = tmp_path_factory.mktemp("saved").resolve() / "second.code-workspace"
+    folders = [{"path": str(path)} for path in (folder, shared)]
+    file.write_text(json.dumps({"folders": folders, "settings": ON}))
+    settings = profile.user_settings.read_text()
+
+    def is_as_it_was():
+        with suppress(ValueError):  # half written
+            now = json.loads(profile.user_settings.read_text())
+            return now == json.loads(settings) and not editor.records()
+
+    def turn_off():
+        profile.set_machine_settings({})
+        window.run_command("Handrail: Disable Editor Bridge")
+        window.wait_for(is_as_it_was, "the bridge to go off, and the settings to be as they were")
+        window.run_command("Notifications: Clear All Notifications")
+
+    with ExitStack() as afterwards:
+        shared.mkdir()
+        afterwards.callback(shared.rmdir)
+        assert editor.error("info")["code"] == "no-window"
+        afterwards.callback(turn_off)
+        window.run_command("Handrail: Enable Editor Bridge")
+        window.wait_for(editor.records, "the first window's record")
+
+        second = Window(window.page.context.new_page(), window.page.url.partition("?")[0])
+        afterwards.callback(second.page.close)
+        # A page that is only closed leaves its extension host waiting for it.
+        afterwards.callback(second.page.goto, "about:blank")
+        second.open_workspace(file)
+        second.run_command("Handrail: Open Connected Terminal")
+        expect(second.notifications).to_contain_text("does not run in Restricted Mode")
+        untrusted = editor.records()
+        second.trust_folder()
+        second.wait_for(lambda: len(editor.records()) == 2, "the second window's record")
+        yield SimpleNamespace(
+            first=window,
+            second=second,
+            folder=folder,
+            shared=shared,
+            file=file,
+            untrusted=untrusted,
+        )
 
 
 @pytest.fixture
@@ -71,13 +98,19 @@ def evaluate(windows, editor):
     return run
 
 
-def typed(window, line, file):
-    """What the line printed, in the window's active terminal."""
+def type_line(window, line, file):
+    """In the window's active terminal. Gives a function that waits for what the line printed."""
     window.page.locator(".terminal-wrapper.active .xterm").click()
     window.page.keyboard.insert_text(f"({line}) >{file}.part 2>&1; mv {file}.part {file}")
     window.page.keyboard.press("Enter")
-    window.wait_for(file.exists, "the terminal's command")
-    return file.read_text().strip()
+    return lambda: window.wait_for(file.exists, line) and file.read_text().strip()
+
+
+def close_terminals(windows, editor):
+    code = "vscode.window.terminals.forEach(terminal => terminal.dispose())"
+    editor.value("eval", "--code", code, cwd=windows.folder)
+    expect(windows.second.page.locator(".terminal-wrapper .xterm")).to_have_count(0)
+    windows.second.wait_for(lambda: not editor.records()[-1]["terminals"], "the record")
 
 
 def request(record, method="POST", path="/rpc", body=b'{"id": "1", "op": "info"}', **headers):
@@ -102,11 +135,11 @@ def test_an_untrusted_workspace_has_no_bridge(windows, workspace):
 
 
 def test_doctor_windows_and_info(windows, editor, ids, workspace):
-    checks = editor.value("doctor")
+    checks = editor.value("doctor", *PATIENT)
     names = ["activation", "registry", "discovery", "connectivity", "connectivity"]
     assert [(check["name"], check["status"]) for check in checks] == [(n, "ok") for n in names]
-    assert "contains the current folder" in editor.run("doctor").stdout
-    listed = editor.value("windows")
+    assert "contains the current folder" in checks[2]["detail"]
+    listed = editor.value("windows", *PATIENT)
     assert [(each["windowId"], each["state"]) for each in listed] == [(id, "ready") for id in ids]
     assert str(windows.folder) in editor.run("windows").stdout
     info = json.loads(editor.run("info").stdout)
@@ -142,12 +175,15 @@ def test_each_way_to_choose_a_window(windows, editor, ids, tmp_path):
     def chosen(*arguments, **options):
         return editor.reply("info", *arguments, **options)["windowId"]
 
-    assert [chosen(), chosen(cwd=windows.folder / ".vscode")] == ids
-    assert chosen("--window", ids[1]) == chosen("--workspace", windows.folder) == ids[1]
-    refused = editor.run("info", cwd=tmp_path)
-    assert refused.returncode == 1 and all(id in refused.stderr for id in ids)
-    error = editor.error("info", cwd=tmp_path)
-    assert [each["windowId"] for each in error["details"]["candidates"]] == ids
+    assert [chosen(), chosen(cwd=windows.folder)] == ids
+    assert chosen("--window", ids[1]) == ids[1]
+    for path in (windows.folder / "README.md", windows.shared, windows.file):
+        assert chosen("--workspace", path) == ids[1]
+    in_none = editor.run("info", cwd=tmp_path)
+    assert in_none.returncode == 1 and all(id in in_none.stderr for id in ids)
+    in_both = editor.error("info", cwd=windows.shared)
+    assert in_both["code"] == "ambiguous-window"
+    assert [each["windowId"] for each in in_both["details"]["candidates"]] == ids
     for wrong in (["--window", "absent"], ["--workspace", tmp_path]):
         assert editor.error("info", *wrong)["code"] == "window-not-found"
 
@@ -168,6 +204,9 @@ def test_each_form_of_code(editor, evaluate, tmp_path):
         "const vscode = require('vscode');\r\nreturn vscode.version && input + 1;\r\n",
         "#!/usr/bin/env node\n// a comment\nasync ({ input }) => { return input + 1; };\n",
         "function next(n) { return n + 1 }\nreturn next(input)",
+        "input++; if (input) return input",
+        "input--\nfor (const n of [2]) if (n) { return input + n }",
+        "input--; while (input) return input + 2",
     ]
     assert evaluate(*forms, input=41) == [42] * len(forms)
     assert evaluate("{ a: 1 }", "vscode.Uri")[0] == {"a": 1}
@@ -260,7 +299,7 @@ def test_values_are_bounded_in_total(evaluate):
 def test_a_timeout_aborts_the_signal_and_ends_a_loop(editor, evaluate):
     waiting = f"globalThis.lastSignal = signal; {NEVER}"
     endless = ["while (true) {}", "() => { for (;;); }", "({ get a() { for (;;); } })"]
-    errors = evaluate(waiting, *endless, timeoutMs=500)
+    errors = evaluate(waiting, *endless, timeoutMs=100)
     assert [error["code"] for error in errors] == ["request-timeout"] * 4
     assert evaluate("lastSignal.aborted") == [True]
     done = editor.run("eval", "--timeout", "50", "--code", "helpers.sleep(1e6)")
@@ -268,10 +307,13 @@ def test_a_timeout_aborts_the_signal_and_ends_a_loop(editor, evaluate):
 
 
 def test_a_frozen_window_gives_a_clear_timeout(windows, editor, ids, tmp_path):
-    thaw = tmp_path / "thaw"
-    code = f"await null; while (!require('fs').existsSync('{thaw}'));"
-    error = editor.error("eval", "--timeout", "1s", "--code", code, cwd=windows.folder)
-    thaw.touch()
+    os.mkfifo(thaw := tmp_path / "thaw")
+    code = f"require('fs').readFileSync('{thaw}')"
+    error = editor.error("eval", "--timeout", "1", "--code", code, cwd=windows.folder)
+    assert "may have had effects" in error["message"]
+    states = [each["state"] for each in editor.value("windows", "--timeout", "100")]
+    thaw.write_text("")
+    assert states[1] == "unresponsive"
     assert error["code"] == "window-unresponsive" and "Restart Extension Host" in error["message"]
     assert editor.reply("info", cwd=windows.folder)["windowId"] == ids[1]
 
@@ -337,8 +379,10 @@ def test_the_skills_examples_work(windows, editor, workspace):
     assert (windows.folder / "README.md").read_text() == "Hello.\nA last line.\n"
 
 
-def test_the_agent_asks_and_undo_covers_a_save(windows, chat, workspace, installed, tmp_path):
+def test_the_agent_asks_and_undo_covers_a_save(windows, chat, workspace, installed, request):
     file = workspace.write("bridged.txt", "old\n")
+    request.addfinalizer(file.unlink)
+    request.addfinalizer(windows.first.close_editors)
     code = f"""const document = await vscode.workspace.openTextDocument("{file}");
 const edit = new vscode.WorkspaceEdit();
 edit.insert(document.uri, new vscode.Position(0, 0), "new ");
@@ -349,97 +393,94 @@ return document.save();"""
     chat.send()
     expect(chat.approval).to_contain_text("return document.save();")
     expect(chat.approval.get_by_role("button")).to_have_text(["Approve", "Decline"])
-    windows.first.page.screenshot(path=tmp_path / "approval.png")
     chat.answer("Approve", "not sandboxed")
     chat.result()
     assert (workspace.model.results, file.read_text()) == (["true"], "new old\n")
     assert packages.run(installed, workspace, "undo").returncode == 0
     assert file.read_text() == "old\n"
-    windows.first.close_editors()
-    file.unlink()
 
 
 def test_a_terminal_reaches_its_own_window_also_after_a_reload(
     windows, editor, ids, workspace, tmp_path
 ):
+    def shells():
+        return editor.rpc({"op": "terminals.processes"}, cwd=windows.folder)[0]["value"]
+
     second = windows.second
-    second.run_command("Terminal: Create New Terminal")
-    version = typed(second, "handrail editor eval --code 'return vscode.version'", tmp_path / "a")
-    assert version == editor.records()[1]["vscodeVersion"]
+    code = "bridge.jobs.create(); vscode.window.createTerminal().show()"
+    editor.value("eval", "--window", ids[1], "--code", code)
+    (shell,) = second.wait_for(shells, "the terminal")
+    line = "handrail editor eval --code 'return vscode.version'"
+    assert type_line(second, line, tmp_path / "a")() == editor.records()[1]["vscodeVersion"]
     # In the other window's folder, and in a session of its own, as an agent's commands are.
-    own = f"cd {workspace.root}; setsid -w handrail editor eval --code bridge.windowId"
-    shell, first = typed(second, f"echo $$; {own}", tmp_path / "b").split()
-    assert first == ids[1]
-    assert editor.rpc({"op": "terminals.processes", "target": first})[0]["value"] == [int(shell)]
-    second.page.screenshot(path=tmp_path / "terminal.png")
-    editor.value("eval", "--window", ids[1], "--code", "bridge.jobs.create()")
+    own = (
+        f"cd {workspace.root}; setsid -w handrail editor eval --timeout 90s --code bridge.windowId"
+    )
+    assert type_line(second, f"echo $$; {own}", tmp_path / "b")().split() == [str(shell), ids[1]]
 
+    # Typed ahead, since a terminal drops keys while it is restored.
+    os.mkfifo(go := tmp_path / "go")
+    printed = type_line(second, f"cat {go}; {own}", tmp_path / "c")
+    second.wait_for((tmp_path / "c.part").exists, "the line to begin")
     second.reload()
-    same_shell, reloaded = typed(second, f"echo $$; {own}", tmp_path / "c").split()
-    assert same_shell == shell and reloaded not in ids
-    assert editor.reply("info", cwd=windows.folder)["windowId"] == reloaded
+    second.wait_for((editor.registry / f"{ids[1]}.closed").exists, "the old record to be retired")
+    go.write_text("")
+    reloaded = printed()
+    assert [record["windowId"] for record in editor.records()] == [ids[0], reloaded]
     assert editor.value("jobs", "--window", reloaded) == []
-    editor.value("eval", "--window", reloaded, "--code", CLOSE_TERMINALS)
 
-
-def test_two_windows_with_the_same_folder(windows, editor, ids, workspace, tmp_path):
-    def twins():
-        found = [r["windowId"] for r in editor.records() if r["folders"] == [str(workspace.root)]]
-        return len(found) == 2 and found
-
-    windows.second.open_folder(workspace.root)
-    both = windows.second.wait_for(twins, "the second window's record")
-    assert editor.error("info")["code"] == "ambiguous-window"
-    for window, id in zip((windows.first, windows.second), both, strict=True):
-        window.run_command("Handrail: Open Connected Terminal")
-        assert typed(window, "handrail editor eval --code bridge.windowId", tmp_path / id) == id
-    windows.second.page.screenshot(path=tmp_path / "connected.png")
-    editor.value("eval", "--all", "--code", CLOSE_TERMINALS)
+    close_terminals(windows, editor)
+    second.run_command("Handrail: Open Connected Terminal")
+    second.wait_for(lambda: set(shells()) - {shell}, "the new terminal")
+    line = f"cd {windows.shared}; handrail editor eval --code bridge.windowId"
+    assert type_line(second, line, tmp_path / "d")() == reloaded
+    close_terminals(windows, editor)
 
 
 def test_a_remote_window_that_lost_its_client_is_passed_over(windows, editor, ids, tmp_path):
     def connected():
         return [record["connected"] for record in editor.records()]
 
-    session = windows.second.page.context.new_cdp_session(windows.second.page)
-    session.send("Debugger.enable")
-    session.send("Debugger.pause")
-    windows.first.wait_for(lambda: connected() == [True, False], "the loss")
-    assert editor.reply("info", cwd=tmp_path)["windowId"] == ids[0]
-    assert [each["state"] for each in editor.value("windows")] == ["ready", "disconnected"]
-    session.detach()
+    with windows.second.page.expect_event("dialog") as alert:  # which halts the page
+        windows.second.page.evaluate("setTimeout(() => alert())")
+    try:
+        windows.first.wait_for(lambda: connected() == [True, False], "the loss")
+        assert editor.reply("info", cwd=tmp_path)["windowId"] == ids[0]
+        states = [each["state"] for each in editor.value("windows", *PATIENT)]
+        assert states == ["ready", "disconnected"]
+    finally:
+        alert.value.dismiss()
     windows.first.wait_for(lambda: connected() == [True, True], "the return")
 
 
 def test_turning_it_off_ends_everything_and_a_workspace_cannot_turn_it_on(
-    windows, editor, evaluate, ids, profile, workspace, tmp_path
+    windows, editor, profile, workspace, tmp_path
 ):
-    first, second, ended = windows.first, windows.second, tmp_path / "ended"
-    second.open_folder(windows.folder)
-    second.wait_for(lambda: [str(windows.folder)] in [r["folders"] for r in editor.records()], "it")
+    second, ended = windows.second, tmp_path / "ended"
     ports = [record["port"] for record in editor.records()]
-    code = (
-        f"""bridge.jobs.create().add(() => require("fs").writeFileSync("{ended}", "")); {NEVER}"""
-    )
-    command = [editor.program, "editor", "eval", "--timeout", "300s", "--code", code]
+    code = f"bridge.jobs.create().add(() => require('fs').writeFileSync('{ended}', '')); {NEVER}"
+    command = [editor.program, "editor", "eval", *PATIENT, "--code", code]
     options = {"cwd": workspace.root, "env": workspace.env, "stderr": subprocess.PIPE}
     with subprocess.Popen(command, **options) as caller:
-        first.wait_for(lambda: editor.value("jobs"), "the job")
-        first.run_command("Handrail: Disable Editor Bridge")
+        second.wait_for(lambda: editor.value("jobs"), "the first window's job")
+        second.run_command("Handrail: Disable Editor Bridge")
         assert b"turned its bridge off" in caller.stderr.read()
-    first.wait_for(lambda: not editor.records(), "both bridges to go off")
+    second.wait_for(lambda: not editor.records(), "both bridges to go off")
     assert ended.exists()
     for port in ports:
         with pytest.raises(ConnectionRefusedError):
             socket.create_connection(("127.0.0.1", port))
+    second.wait_for(lambda: "bridge" not in profile.user_settings.read_text(), "the setting")
 
-    profile.set_machine_settings({"handrail.bridge.enabled": True})  # as a dev container can
-    second.reload()
+    # As a dev container can. The title shows when the window has read it.
+    profile.set_machine_settings(ON | {"window.title": "In a container"})
+    expect(second.page).to_have_title(re.compile("In a container"))
     second.run_command("Handrail: Open Connected Terminal")
     dialog = second.page.locator(".monaco-dialog-box")
     expect(dialog).to_contain_text("Turn on the editor bridge?")
     assert not editor.records()
-    second.page.screenshot(path=tmp_path / "question.png")
     dialog.get_by_role("button", name="Turn On").click()
     (only,) = second.wait_for(editor.records, "the record")
     assert editor.reply("info", cwd=tmp_path)["windowId"] == only["windowId"]
+    second.wait_for(lambda: editor.records()[0]["terminals"], "its terminal")
+    close_terminals(windows, editor)
