@@ -1,7 +1,7 @@
 """A chat's log while a task writes to it."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Literal
 
 from msgspec.structs import replace
@@ -46,6 +46,7 @@ class Journal(Replay):
         items: Sequence[Item] = (),
         blobs: Mapping[str, bytes] | None = None,
         flush: bool = False,
+        before_commit: Callable[[], None] | None = None,
     ) -> None:
         """All of it is stored or none, and only what is stored is shown."""
         with self.store.transaction(flush):
@@ -57,6 +58,8 @@ class Journal(Replay):
                 self.store.blobs.put(self.top.chat, blobs)
             if self.parent and (shared := self._shared(entries)):
                 self.parent.write(*shared)
+            if before_commit:
+                before_commit()
         for entry in entries:
             self._apply(entry)
         self.runs.note(items)

@@ -111,7 +111,8 @@ class Gate:
         if isinstance(effect, WriteFile | RunCommand) or (
             isinstance(effect, UseService) and effect.changes
         ):
-            self._journal.write(Intended(effect, report.item), blobs=plan.blobs, flush=True)
+            intent, aside = Intended(effect, report.item), plan.while_flushing
+            self._journal.write(intent, blobs=plan.blobs, flush=True, before_commit=aside)
         confine = self._containment.confine if decision.confined else None
         permit = Permit(
             report.progress, confine, self._desk, decision.verdict == "ask", self._judge.verdict

@@ -1,5 +1,6 @@
 """Reads and atomic writes. Every path here is already resolved: a link in it is an error."""
 
+import _thread
 import errno
 import hashlib
 import os
@@ -76,7 +77,8 @@ def replace(path: str, expected: bytes, content: bytes) -> None:
                 os.unlink(draft, dir_fd=folder)
                 _fill_in_place(old, content)
         if can_swap:
-            os.replace(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
+            with _freed_aside(folder, name):
+                os.replace(draft, name, src_dir_fd=folder, dst_dir_fd=folder)
         # Python takes its cached bytecode for current while the size and the second are the same.
         if name.endswith(".py") and -1 < int(status.st_mtime) - time.time() < 60:
             with suppress(OSError):
@@ -145,6 +147,24 @@ def _draft(folder: int | None, name: str) -> Iterator[str]:
         with suppress(OSError):
             os.unlink(draft, dir_fd=folder)
         raise
+
+
+@contextmanager
+def _freed_aside(folder: int | None, name: str) -> Iterator[None]:
+    """Whoever lets go of a file last waits while its room is freed."""
+    if sys.platform == "linux":
+        held = os.open(name, os.O_PATH | os.O_NOFOLLOW, dir_fd=folder)
+        try:
+            yield
+        finally:
+            close_aside(held)
+    else:
+        yield
+
+
+def close_aside(file: int) -> None:
+    """Fit for a finalizer too, which must not wait for the locks of `threading`."""
+    _thread.start_new_thread(os.close, (file,))
 
 
 def _draft_name(name: str) -> str:

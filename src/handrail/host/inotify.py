@@ -1,6 +1,5 @@
 """Lets the kernel say which folders have changed, so that a large tree costs a command nothing."""
 
-import _thread
 import ctypes
 import fcntl
 import os
@@ -11,6 +10,7 @@ import weakref
 from collections.abc import Iterator
 from contextlib import suppress
 
+from handrail.host.files import close_aside
 from handrail.host.folder_changes import Changes
 
 assert sys.platform == "linux"
@@ -39,8 +39,7 @@ class AnnouncedChanges(Changes):
         self._queue: int = _libc.inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         if self._queue < 0:
             raise OSError("no inotify instance is left")
-        # Closing it can take 20 ms, and a finalizer must not wait for the locks of `threading`.
-        weakref.finalize(self, _thread.start_new_thread, os.close, (self._queue,)).atexit = False
+        weakref.finalize(self, close_aside, self._queue).atexit = False  # that can take 20 ms
         self._watches: dict[str, int] = {}
         self._folders: dict[int, set[str]] = {}  # a moved folder has two names for a moment
         self._root_identity = self._identify_root()

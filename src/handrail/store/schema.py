@@ -123,6 +123,7 @@ def open_database(path: str) -> Database:
         database.execute("PRAGMA journal_size_limit = 8000000")
         database.execute("PRAGMA journal_mode = WAL")
         database.execute("PRAGMA synchronous = NORMAL")
+        database.execute("PRAGMA wal_autocheckpoint = 250")  # flushing is slower while it grows
         database.execute("PRAGMA secure_delete = FAST")  # or deleting would need free space
         upgrade(database, version, MIGRATIONS)
     except sqlite3.Error as error:

@@ -132,6 +132,7 @@ class Plan(Struct, frozen=True):
     execute: Callable[[Permit], Awaitable["Outcome | Plan"]]
     diff: str = ""
     blobs: dict[str, bytes] = {}  # stored with the intent
+    while_flushing: Callable[[], None] | None = None  # starts work in a thread, with no effect
 
 
 @dataclass(frozen=True)

@@ -63,6 +63,8 @@ def plan_write(
     else:
         change = Change(place.path, place.shown, None, after, nearest_folder(place.path))
 
+    check = syntax.Check(place.path, displayable(before.text), displayable(text))
+
     async def execute(_: Permit) -> Outcome:
         tab = buffer.tab if buffer else bench.editors.tab(place.path)
         known_problems = await diagnostics.problems_before(tab)
@@ -77,7 +79,7 @@ def plan_write(
         if destination != "disk":
             summary += ", unsaved" if destination == "buffer" else ", in the draft"
             said += f" {_NOT_ON_DISK[destination]}: commands still see the older text."
-        if error := syntax.newly_broken(place.path, displayable(before.text), displayable(text)):
+        if error := check.error():
             summary += ", syntax error"
             said += f"\nThis broke the file's syntax; fix it next. {error}"
         seen = after.digest
@@ -90,7 +92,7 @@ def plan_write(
         return Outcome(said, summary, seen={place.path: seen})
 
     blobs = {after.digest: content} | ({document.digest: document.raw} if document else {})
-    return Plan(WriteFile(place, change, bool(buffer)), execute, changes.text, blobs)
+    return Plan(WriteFile(place, change, bool(buffer)), execute, changes.text, blobs, check.start)
 
 
 @contextmanager

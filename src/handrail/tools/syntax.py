@@ -5,11 +5,27 @@ import json
 import re
 import sys
 import warnings
+from concurrent.futures import Future, ThreadPoolExecutor
 
 from handrail.host.grammars import GRAMMAR_OF, language, suffix_of
 
 MAX_CHARACTERS = 2**20
 _JSON_WITH_COMMENTS = r"([tj]sconfig[\w.-]*|devcontainer|\.eslintrc|\.(vscode|zed)[\\/].*)\.json$"
+_checker = ThreadPoolExecutor(1)
+
+
+class Check:
+    """Of one edit. It runs while the engine waits for the disk."""
+
+    def __init__(self, path: str, before: str, after: str) -> None:
+        self._edit = (path, before, after)
+        self._result: Future[str | None] | None = None
+
+    def start(self) -> None:
+        self._result = _checker.submit(newly_broken, *self._edit)
+
+    def error(self) -> str | None:
+        return self._result.result() if self._result else newly_broken(*self._edit)
 
 
 def can_check(path: str, text: str) -> bool:
