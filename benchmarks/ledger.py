@@ -3,6 +3,7 @@
 Usage: .venv/bin/python benchmarks/ledger.py
 """
 
+import asyncio
 import os
 import tempfile
 import time
@@ -18,7 +19,7 @@ STEPS = 5000
 CHARGE = Charge(Usage(100, 0, 10), 0.00045)
 
 
-def step_times(is_local: bool) -> list[float]:
+async def step_times(is_local: bool) -> list[float]:
     price = None if is_local else 3e-6
     quote, times = Quote("a:b", is_local, 5000, price, price, 256, 16_384, 128_000), []
     with tempfile.TemporaryDirectory() as folder:
@@ -36,7 +37,7 @@ def step_times(is_local: bool) -> list[float]:
 def main() -> None:
     print("| Milliseconds | First step, new ledger | Median | Mean |\n|---|--:|--:|--:|")
     for name, is_local in (("local model", True), ("paid model", False)):
-        first, *later = step_times(is_local)
+        first, *later = asyncio.run(step_times(is_local))
         print(f"| {name} | {first:.2f} | {median(later):.3f} | {mean(later):.3f} |")
 
 

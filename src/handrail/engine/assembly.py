@@ -55,13 +55,13 @@ class Assembly:
         self._workspace, self._request, self._settings = workspace, request, settings
         self._scope, self._steer = scope, steer
         live = LiveSettings(workspace.config_file)
-        budget = Budget(
+        self._budget = Budget(
             workspace.ledger,
             lambda: journal.origin,  # known once the task has begun
             terms.max_cost,
             lambda: live.current().spending,
         )
-        self._limits = Limits(terms.max_steps, budget.try_reserve)
+        self._limits = Limits(terms.max_steps, self._budget.try_reserve)
         self._containment = Containment(
             workspace.sandboxes,
             settings.sandbox,
@@ -78,6 +78,7 @@ class Assembly:
         self, journal: Journal, task: str, terms: Terms, route: Route
     ) -> tuple[LocalRunner, Window, Bench]:
         settings, hooks, bench = self._settings, self._hooks, self._bench(journal, task)
+        bench.closing.callback(self._budget.free_use.catch_up)
         withheld = ["subagents"] * (journal.chat.count("/") >= settings.subagents.max_depth)
         withheld += ["editor"] * (not is_registered(bench.env))
         tools = Toolbox(journal.loaded, withheld, self._mcp_tools(journal, terms))

@@ -9,6 +9,7 @@ from handrail.protocol.items import CapName
 from handrail.protocol.messages import Usage
 from handrail.protocol.settings import SpendingSettings
 from handrail.records.caps import SET_PRICES, Caps, caps_of, shortfall
+from handrail.records.free_use import FreeUse
 from handrail.records.ledger import Account, Balance, Ledger, Posting
 
 _SHARE = 4  # beyond the usual output, one attempt takes at most this part of what is left
@@ -24,6 +25,7 @@ class Budget:
         max_cost: float | None,
         settings: Callable[[], SpendingSettings],
     ) -> None:
+        self.free_use = FreeUse(ledger)
         self._ledger, self._task = ledger, task
         self._max_cost, self._settings = max_cost, settings
 
@@ -62,8 +64,10 @@ class Budget:
             posting = Posting(Usage(), _tokens(usage), _tokens(most), usd, is_resolved=False)
         elif usage != Usage():
             posting = Posting(usage, 0, _tokens(usage), charge.cost_usd, is_resolved=True)
-        if hold or posting:
+        if hold:
             self._ledger.settle(hold, account, posting)
+        elif posting:
+            self.free_use.note(account, posting)
 
 
 def _output_within(
