@@ -10,6 +10,7 @@ from msgspec import Struct
 from handrail.host.activity import FileActivity
 from handrail.host.editors import Editors
 from handrail.host.environment import Shell
+from handrail.host.files import MAX_FILE_BYTES
 from handrail.host.jobs import Jobs
 from handrail.host.paths import locate
 from handrail.library.shelves import Shelves
@@ -53,6 +54,7 @@ class Bench:
     is_trusted: bool
     shelves: Shelves
     ripgrep_jail: Sequence[str] = ()  # a command that ripgrep is started through
+    max_file_bytes: int = MAX_FILE_BYTES  # for reading and editing
     coverage: Coverage = field(default_factory=Coverage)
     encodings: dict[str, str] = field(default_factory=dict)  # as named by the model, by path
     held: dict[str, Any] = field(default_factory=dict)  # by tool, what it keeps between calls

@@ -39,6 +39,11 @@ def outdated(document: Document, bench: Bench, near: str = "") -> Outcome:
     )
 
 
+def check_size(size: int, bench: Bench) -> None:
+    if size > bench.max_file_bytes:
+        raise HandrailError(f"The file would be over {bench.max_file_bytes >> 20} MiB.")
+
+
 def plan_write(
     place: Place,
     document: Document | None,
@@ -49,8 +54,7 @@ def plan_write(
 ) -> Plan | Outcome:
     check_unmasked(text, before.text)
     content = before.encode(text)
-    if len(content) > files.MAX_FILE_BYTES:
-        raise HandrailError(f"The file would be over {files.MAX_FILE_BYTES >> 20} MiB.")
+    check_size(len(content), bench)
     if document and before.encode(before.text) != document.raw:
         raise HandrailError(f"Saving as {before.encoding} would change other bytes of this file.")
     if document and content == document.raw:

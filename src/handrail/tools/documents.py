@@ -42,7 +42,7 @@ async def load(place: Place, bench: Bench, encoding: str | None) -> Document | N
     if buffer := await bench.editors.buffer(place.path):
         text = buffer.text.encode()
         return Document(place, text, files.digest(text), None, buffer)
-    raw = files.read(place.path)
+    raw = files.read(place.path, bench.max_file_bytes)
     if raw is None:
         return None
     if encoding:

@@ -7,9 +7,12 @@ from handrail.protocol.effects import ReadPath
 from handrail.protocol.errors import HandrailError
 from handrail.tools import notebooks, splice
 from handrail.tools.base import Arguments, Bench, Outcome, Permit, Plan, Tool
-from handrail.tools.changes import outdated, plan_write
+from handrail.tools.changes import check_size, outdated, plan_write
 from handrail.tools.documents import load_existing
 from handrail.tools.guards import check_complete, check_unmasked
+
+MAX_EDITS = 500
+MAX_PLACES = 100_000
 
 
 class Edit(Arguments, frozen=True):
@@ -50,6 +53,8 @@ def prepare(arguments: EditFile, bench: Bench) -> Plan:
             for number, edit in enumerate(edits, 1):
                 check_complete(edit.old_text, edit.new_text)
                 check_unmasked(edit.old_text, text)
+                if edit.replace_all:
+                    _check_extent(text, edit, MAX_PLACES - places, bench)
                 try:
                     text, found = splice.replace(
                         text, edit.old_text, edit.new_text, bool(edit.replace_all), view
@@ -74,12 +79,22 @@ def _edits(arguments: EditFile) -> list[Edit]:
         if arguments.old_text is None or arguments.new_text is None:
             raise HandrailError("Give both old_text and new_text, or a list of edits.")
         edits.insert(0, Edit(arguments.old_text, arguments.new_text, arguments.replace_all))
+    if len(edits) > MAX_EDITS:
+        raise HandrailError(f"Nothing was written: give up to {MAX_EDITS} edits in one call.")
     if not all(edit.old_text for edit in edits):
         raise HandrailError(
             "old_text is empty. To insert, repeat a neighbouring line in both texts; "
             "to create a file, use write_file."
         )
     return edits
+
+
+def _check_extent(text: str, edit: Edit, places_left: int, bench: Bench) -> None:
+    """Beforehand, as a short call could take minutes, or all of the memory."""
+    places = splice.count(text, edit.old_text)
+    if places > places_left:
+        raise HandrailError(f"Nothing was written: over {MAX_PLACES:,} places. Use a command.")
+    check_size(len(text) + places * (len(edit.new_text) - len(edit.old_text)), bench)
 
 
 def _check_encoding(decoded: Decoded, edits: list[Edit]) -> None:

@@ -46,6 +46,11 @@ def replace(
     return "".join(pieces) + text[position:], len(starts)
 
 
+def count(text: str, old: str) -> int:
+    """Far quicker than replacing it everywhere."""
+    return _with_lf(text).count(_with_lf(old))
+
+
 def rewrite(text: str, content: str) -> str:
     """`content` in the line endings of `text`."""
     content = content.removeprefix("\ufeff")

@@ -52,6 +52,26 @@ def test_the_tools_are_described_as_the_local_ones_are(agent, project, model):
     assert [hosted[name] for name in SIX] == [local[name] for name in SIX]
 
 
+def test_no_file_and_no_edit_is_large_enough_to_stall_the_node(agent):
+    def everywhere(old, new):
+        return {"old_text": old, "new_text": new, "replace_all": True}
+
+    agent.run("yes a | head -c 3M >big; yes a | head -n 60000 >small")
+    *large, growing, repeated, many, kept = agent.use(
+        [
+            call("read_file", path="big"),
+            call("edit_file", path="big", **everywhere("a", "b")),
+            call("edit_file", path="small", **everywhere("a", "b" * 2000)),
+            call("edit_file", path="small", edits=[everywhere("a", "b"), everywhere("b", "c")]),
+            call("edit_file", path="small", edits=[everywhere("a", "a")] * 501),
+            call("run", command="sort -u big small"),
+        ]
+    )
+    assert ["is over 2 MiB" in text for text in large] == [True, True]
+    assert "would be over 2 MiB" in growing and "over 100,000 places" in repeated
+    assert "up to 500 edits" in many and kept == "a\n[exit 0]"
+
+
 def test_no_path_and_no_link_leads_out(agent, outside):
     agent.run(f"ln -s {outside} folder; ln -s {outside}/private-name.txt file; ln -s .. up")
     paths = [f"{outside}/private-name.txt", "folder/private-name.txt", "file", "up/x", "../x"]

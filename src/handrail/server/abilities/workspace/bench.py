@@ -17,6 +17,8 @@ from handrail.server.abilities.workspace.jail import INSIDE, Jail
 from handrail.server.hosted.turn import Turn
 from handrail.tools.base import Bench
 
+_MAX_FILE_BYTES = 2 * 2**20  # all of the node's chats and its heartbeat wait while one is edited
+
 
 @dataclass(frozen=True)
 class HostedBench(Bench):
@@ -53,4 +55,5 @@ def bench_for(turn: Turn, folder: str, jail: Jail | None) -> Bench:
         is_trusted=False,
         shelves=Shelves([folder], "", "", privacy),
         ripgrep_jail=jail.around_ripgrep(folder) if jail else (),
+        max_file_bytes=_MAX_FILE_BYTES,
     )
