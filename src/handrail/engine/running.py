@@ -10,7 +10,7 @@ from handrail.gate.approvals import Approvals
 from handrail.runners.runner import Runner
 
 
-@dataclass
+@dataclass(eq=False, repr=False)
 class RunningTask:
     runner: Runner
     journal: Journal

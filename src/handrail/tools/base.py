@@ -2,10 +2,9 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
-from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from handrail.host.activity import FileActivity
 from handrail.host.editors import Editors
@@ -33,8 +32,7 @@ class Arguments(Struct, forbid_unknown_fields=True, frozen=True):
 A = TypeVar("A", bound=Arguments)
 
 
-@dataclass(frozen=True)
-class Bench:
+class Bench(Struct, frozen=True):
     """What the tools of one task work with."""
 
     chat: str
@@ -56,8 +54,8 @@ class Bench:
     ripgrep_jail: Sequence[str] = ()  # a command that ripgrep is started through
     max_file_bytes: int = MAX_FILE_BYTES  # for reading and editing
     coverage: Coverage = field(default_factory=Coverage)
-    encodings: dict[str, str] = field(default_factory=dict)  # as named by the model, by path
-    held: dict[str, Any] = field(default_factory=dict)  # by tool, what it keeps between calls
+    encodings: dict[str, str] = {}  # as named by the model, by path
+    held: dict[str, Any] = {}  # by tool, what it keeps between calls
     closing: AsyncExitStack = field(default_factory=AsyncExitStack)  # unwound as the task ends
 
     def locate(self, path: str | None) -> Place:
@@ -137,8 +135,7 @@ class Plan(Struct, frozen=True):
     while_flushing: Callable[[], None] | None = None  # starts work in a thread, with no effect
 
 
-@dataclass(frozen=True)
-class Tool(Generic[A]):
+class Tool(Struct, Generic[A], frozen=True):
     name: str
     kind: ToolKind
     description: str

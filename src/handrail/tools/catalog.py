@@ -3,8 +3,9 @@
 import functools
 import importlib
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from typing import Protocol
+
+from msgspec.structs import replace
 
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.messages import ToolSpec

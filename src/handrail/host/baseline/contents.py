@@ -4,7 +4,6 @@ import hashlib
 import os
 import shutil
 import subprocess
-import tempfile
 from collections.abc import Collection
 from typing import IO
 
@@ -41,6 +40,8 @@ class Contents:
     def copy(self, key: bytes, content: bytes) -> None:
         if key not in self._places and self.has_room(len(content)):
             # It has no name, so that no crash can leave copies behind.
+            import tempfile
+
             self._scratch = self._scratch or tempfile.TemporaryFile(dir=self._scratch_folder)  # noqa: SIM115
             self._scratch.seek(self.copied_bytes)
             self._scratch.write(content)

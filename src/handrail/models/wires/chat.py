@@ -130,7 +130,9 @@ async def _describe(endpoint: Endpoint, name: str, chosen: ModelSettings) -> Mod
     self_hosted = endpoint.url.startswith("http:") or is_loopback(endpoint.url)
     if not self_hosted or (chosen.tools == "native" and chosen.context_window):
         return ModelSettings()
-    root = replace(endpoint, url=endpoint.url.removesuffix("/v1"))
+    url = endpoint.url.removesuffix("/v1")
+    # Other servers refuse, and working out why would hold up the first request.
+    root = replace(endpoint, url=url, refusal=lambda *_: Failure("missing", "has no /props"))
     try:
         props = await fetch(root, "/props", _Props, _PROBE_SECONDS)
     except Failure:

@@ -2,7 +2,6 @@
 
 import os
 import posixpath
-from dataclasses import dataclass
 
 from handrail.host.activity import FileActivity
 from handrail.host.editors import Editors
@@ -20,8 +19,7 @@ from handrail.tools.base import Bench
 _MAX_FILE_BYTES = 2 * 2**20  # all of the node's chats and its heartbeat wait while one is edited
 
 
-@dataclass(frozen=True)
-class HostedBench(Bench):
+class HostedBench(Bench, frozen=True):
     def locate(self, path: str | None) -> Place:
         """Takes paths as a command sees them, also where a link that it made holds one."""
         place = locate(self._on_the_server(path or "."), self.folders)

@@ -5,7 +5,8 @@ import os
 import posixpath
 import subprocess
 import tempfile
-from dataclasses import replace
+
+from msgspec.structs import replace
 
 from handrail.host.jobs import Job, Jobs, Launch
 from handrail.protocol.effects import RunCommand
