@@ -98,7 +98,7 @@ def test_stored_rules_stand_beside_what_comes_of_them(project):
     assert rules["mcp clock/now"] == "overruled by the deny rule `mcp clock/*`"
     assert rules["*.private"] == rules["vault/"] == "kept from the model"
     assert rules["end: make check"] == "does not run until you allow it"
-    assert "containment" in rules["the strongest here"]
+    wait_until(lambda: "containment" in effective(project)["the strongest here"])
     project.cli("trust", "revoke")
     rules = effective(project)
     assert all("not trusted" in rules[name] for name in ("touch made", "auto", "end: make check"))

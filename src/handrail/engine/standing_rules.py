@@ -1,5 +1,6 @@
 """Every rule that bears on this workspace, as it is stored and as it takes effect."""
 
+import asyncio
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ from handrail.policy import commands
 from handrail.policy.decide import POSIX, forbidding
 from handrail.protocol.settings import HookSettings, Settings
 
+_tests: set[object] = set()  # the loop itself keeps no task alive
+_PATIENCE_SECONDS = 0.02
 _USERS = "config.toml"
 _UNTRUSTED = "no effect: the workspace is not trusted"
 _MODES = {
@@ -47,9 +50,7 @@ class Rule(NamedTuple):
 async def standing_rules(engine: Service, client: Connection) -> list[Rule]:
     workspace, caller = engine.workspace, engine.workspace.caller(client.env)
     scope, settings = scope_for(workspace, [workspace.root], caller, True), caller.settings
-    report = await sandbox_of(engine, client)
-    gaps = "".join(f" {gap}" for gap in report.not_enforced if report.strength != "full")
-    sandbox = f"{report.mechanism}, containment: {report.strength}.{gaps}"
+    sandbox = await _sandbox(engine, client)
     rules = [
         Rule("trust", "workspace", workspace.trust, _TRUST[workspace.trust]),
         *_modes(engine, settings, scope.is_trusted),
@@ -73,6 +74,18 @@ async def standing_rules(engine: Service, client: Connection) -> list[Rule]:
         *_exclusions(workspace, settings),
     ]
     return [Rule(*map(scope.mask, rule)) for rule in rules]
+
+
+async def _sandbox(engine: Service, client: Connection) -> str:
+    """An engine tests it once, by running a command. The page does not wait for that."""
+    _tests.add(test := asyncio.create_task(sandbox_of(engine, client)))
+    test.add_done_callback(_tests.discard)
+    await asyncio.wait([test], timeout=_PATIENCE_SECONDS)
+    if not test.done():
+        return "being tested: read this page again"
+    report = test.result()
+    gaps = "".join(f" {gap}" for gap in report.not_enforced if report.strength != "full")
+    return f"{report.mechanism}, containment: {report.strength}.{gaps}"
 
 
 def _modes(engine: Service, settings: Settings, is_trusted: bool) -> Iterator[Rule]:
