@@ -37,7 +37,10 @@ class Runner:
             self._work.cancel()
         status, reason = await self._ending(self._work)
         reason = reason and self._bench.redactor.mask(reason)
-        await self._bench.closing.aclose()
+        try:
+            await self._bench.closing.aclose()
+        except Exception:  # the task still needs its result, or its client would wait for ever
+            log_fault(self._bench.redactor)
         is_subagent = self._journal.parent is not None
         if status == "cancelled" or is_subagent:
             await self._bench.jobs.stop_task(self._journal.task)
