@@ -4,7 +4,6 @@ import threading
 
 import pytest
 from support.chromium import chromium
-from support.clamd import Clamd
 from support.hosted import make_agent
 from support.mailbox import Mailbox
 from support.oidc import OidcProvider
@@ -36,13 +35,6 @@ def stripe():
 def mailbox():
     with Mailbox() as running:
         yield running
-
-
-@pytest.fixture(scope="session")
-def clamd(tmp_path_factory):
-    running = Clamd(tmp_path_factory.mktemp("clamd"))
-    yield running
-    running.stop()
 
 
 @pytest.fixture(scope="session")

@@ -3,6 +3,7 @@ import sys
 import tempfile
 
 import pytest
+from support.web import free_port
 
 from handrail.host.sandbox import looks_blocked
 from handrail.protocol.errors import HandrailError
@@ -50,11 +51,6 @@ def assert_unreached(box, family, kind, address, port=None):
             listener.accept() if kind == socket.SOCK_STREAM else listener.recv(9)
     # A datagram to the sandbox's own loopback is simply lost.
     assert looks_blocked(job.output, job.code) or kind == socket.SOCK_DGRAM, job.output
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 def echo(port, data):

@@ -5,8 +5,8 @@ from email import message_from_bytes, policy
 
 from aiosmtpd.controller import Controller
 
-from support.postgres import free_port
 from support.project import wait_until
+from support.web import free_port
 
 
 class Mailbox:

@@ -32,6 +32,15 @@ def postgres():
 
 
 @pytest.fixture(scope="session")
+def clamd(tmp_path_factory):
+    from support.clamd import Clamd
+
+    made = Clamd(tmp_path_factory.mktemp("clamd"))
+    yield made
+    made.stop()
+
+
+@pytest.fixture(scope="session")
 def start_team(server_database, tmp_path_factory):
     """`with start_team(**options) as team`: a server of its own, on a new database."""
     from handrail.server.portal.built import portal_files

@@ -1,13 +1,5 @@
 import pytest
 from support.abilities import HostedAgent, Searx
-from support.clamd import Clamd
-
-
-@pytest.fixture(scope="session")
-def clamd(tmp_path_factory):
-    made = Clamd(tmp_path_factory.mktemp("clamd"))
-    yield made
-    made.stop()
 
 
 @pytest.fixture(scope="session")
