@@ -3,7 +3,6 @@ import sys
 import tempfile
 
 import pytest
-from support.web import free_port
 
 from handrail.host.sandbox import looks_blocked
 from handrail.protocol.errors import HandrailError
@@ -51,6 +50,12 @@ def assert_unreached(box, family, kind, address, port=None):
             listener.accept() if kind == socket.SOCK_STREAM else listener.recv(9)
     # A datagram to the sandbox's own loopback is simply lost.
     assert looks_blocked(job.output, job.code) or kind == socket.SOCK_DGRAM, job.output
+
+
+def free_port():
+    """Not the one in `support`: this folder is also copied elsewhere and run alone, as nobody."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
 
 
 def echo(port, data):
