@@ -49,7 +49,7 @@ class Heard:
         self.quotes.append(quote)
         return Grant(min(quote.most_output, self.affordable), self.charges.append)
 
-    def spent(self, usage, cost_usd):
+    def spent(self, usage, cost_usd, is_estimate=False):
         if usage.input_tokens:
             self.spending.append((usage, cost_usd))
 

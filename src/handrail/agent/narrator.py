@@ -50,8 +50,8 @@ class Narrator:
         self._attempt_began = time.monotonic()
         return grant
 
-    def spent(self, usage: Usage, cost_usd: float | None) -> None:
-        self._bills.append(Spent(usage, cost_usd))
+    def spent(self, usage: Usage, cost_usd: float | None, is_estimate: bool = False) -> None:
+        self._bills.append(Spent(usage, cost_usd, is_estimate))
         run = self.run
         run.input_tokens += usage.input_tokens
         run.cached_tokens += usage.cached_input_tokens
@@ -112,8 +112,8 @@ class Narrator:
 class SilentNarrator(Narrator):
     """For a reply that is not meant for the user. It is paid for all the same."""
 
-    def spent(self, usage: Usage, cost_usd: float | None) -> None:
-        super().spent(usage, cost_usd)
+    def spent(self, usage: Usage, cost_usd: float | None, is_estimate: bool = False) -> None:
+        super().spent(usage, cost_usd, is_estimate)
         self._record_bills()
 
     def _extend(self, kind: _Kind, delta: str) -> None:

@@ -20,6 +20,7 @@ class Tally:
         self.usage = Usage()
         self.known_cost = 0.0
         self.cost_is_known = True
+        self.is_estimated = False
         self.steps = 0
         self.text = self.commentary = ""  # of the latest reply, and of the latest that had any
         self.commands: list[CommandSummary] = []
@@ -49,6 +50,7 @@ class Tally:
 
     def spend(self, spent: Spent) -> None:
         self.usage += spent.usage
+        self.is_estimated |= spent.is_estimate
         self.known_cost += spent.cost_usd or 0.0
         self.cost_is_known &= spent.cost_usd is not None
 

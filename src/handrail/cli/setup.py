@@ -12,7 +12,7 @@ from handrail.cli.arguments import Parser
 from handrail.cli.text import say, warn
 from handrail.cli.workspace import current_folder, has_keyboard
 from handrail.models.addresses import checked_url
-from handrail.models.providers import NAMEABLE, PROVIDERS, TEAM, Provider
+from handrail.models.providers import NAMEABLE, PROVIDERS, Provider
 from handrail.protocol.errors import HandrailError, UsageError
 from handrail.rpc.client import Client, connect
 
@@ -27,9 +27,10 @@ def main(argv: list[str]) -> int:
     options = parser.parse_args(argv)
     asking = has_keyboard() and not options.key_stdin
     provider = _provider(options, asking)
-    asks_for_access = asking and provider is not TEAM
+    asks_for_access = asking and provider.name in PROVIDERS
     base_url = options.base_url or (_ask_address(provider) if asks_for_access else None)
-    base_url = base_url and (base_url if provider is TEAM else checked_url(provider, base_url))
+    if base_url and provider.name in PROVIDERS:
+        base_url = checked_url(provider, base_url)
     key = (
         questions.read_key()
         if options.key_stdin

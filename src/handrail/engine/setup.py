@@ -5,7 +5,7 @@ from typing import Any
 
 from handrail.engine.workspace import Workspace
 from handrail.host.settings import change_settings
-from handrail.models.providers import NAMEABLE, TEAM
+from handrail.models.providers import KEYLESS, NAMEABLE, TEAM
 from handrail.protocol.errors import UsageError
 from handrail.protocol.methods.models import SavedSetup, SaveSetup
 
@@ -15,6 +15,8 @@ def save_setup(choices: SaveSetup, workspace: Workspace) -> SavedSetup:
         raise UsageError(f"There is no provider {choices.provider}. Use: {', '.join(NAMEABLE)}.")
     if choices.provider == TEAM.name and (choices.key or choices.base_url):
         raise UsageError("A team server's address and key are set by `handrail login`. Use that.")
+    if NAMEABLE[choices.provider] in KEYLESS and (choices.key or choices.base_url):
+        raise UsageError(f"{choices.provider}: models take no address and no key. Leave them out.")
 
     def change(settings: MutableMapping[str, Any]) -> None:
         if choices.model:

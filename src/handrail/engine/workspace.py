@@ -3,7 +3,7 @@
 import os
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING
@@ -26,7 +26,7 @@ from handrail.host.identity import mark_of
 from handrail.host.jobs import Jobs
 from handrail.host.paths import is_within
 from handrail.host.settings import load_settings
-from handrail.models.port import Caller, TeamModels
+from handrail.models.port import Caller, Source, TeamModels
 from handrail.protocol.errors import UsageError
 from handrail.protocol.methods.permissions import Trust
 from handrail.records.ledger import Ledger
@@ -138,7 +138,8 @@ class Workspace:
         cache = os.path.join(self.data_folder, "cache")
         settings = load_settings(self.config_file)
         team = partial(self._team_models, time.time()) if settings.team.url else None
-        return Caller(env, settings, self.credentials.get, cache, team=team)
+        sources: dict[str, Callable[[Caller], Source]] = {}
+        return Caller(env, settings, self.credentials.get, cache, team=team, sources=sources)
 
     def _team_models(self, began: float, caller: Caller) -> TeamModels:
         from handrail.team.models import GatewayModels

@@ -33,6 +33,7 @@ class Charge(Struct, frozen=True):
     cost_usd: float | None = 0.0
     # Set if the provider gave no final count. The two above are then estimates.
     at_most: Usage | None = None
+    is_estimate: bool = False  # the provider never counts, so there is nothing more to learn
 
 
 class Grant(Struct, frozen=True):

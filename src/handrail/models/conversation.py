@@ -14,14 +14,13 @@ from handrail.models.endpoint import Endpoint
 from handrail.models.estimate import fixed_tokens, message_tokens
 from handrail.models.exchange import Exchange
 from handrail.models.failures import RETRIED, Failure, Kind
-from handrail.models.families import nearest_effort
 from handrail.models.history import without_echo
 from handrail.models.meter import Meter
 from handrail.models.patience import Patience
 from handrail.models.port import Listener, Reply
 from handrail.models.profile import Profile
 from handrail.models.wires.base import Prompt, Wire
-from handrail.protocol.messages import AssistantMessage, Effort, Message, ToolSpec, Usage
+from handrail.protocol.messages import AssistantMessage, Message, ToolSpec, Usage
 
 if TYPE_CHECKING:
     from handrail.models.text_tools import TextTools
@@ -32,8 +31,8 @@ class HttpConversation:
         self, endpoint: Endpoint, wire: Wire, profile: Profile, meter: Meter, prompt: Prompt
     ) -> None:
         self._endpoint, self._wire, self._profile, self._meter = endpoint, wire, profile, meter
-        self._notices: list[str] = []
-        self._prompt = structs.replace(prompt, effort=self._supported(prompt.effort))
+        effort, self._notices = profile.effort_for(prompt.effort)
+        self._prompt = structs.replace(prompt, effort=effort)
         self._messages: list[Message] = []
         self._conceded: set[Kind] = set()
         self._has_replied = False
@@ -162,17 +161,3 @@ class HttpConversation:
 
     def _pass_on(self, message: Message) -> None:
         self._exchange.add(self._text_tools.as_text(message) if self._text_tools else message)
-
-    def _supported(self, wanted: Effort | None) -> Effort | None:
-        if wanted is None:
-            return None
-        model = self._profile.id
-        effort = nearest_effort(wanted, self._profile.facts().efforts or ())
-        if effort is None:
-            self._notices.append(
-                f"{model} has no known effort levels, so {wanted} is not used. If it has some, "
-                f'list them as efforts under [models."{model}"] in config.toml.'
-            )
-        elif effort != wanted:
-            self._notices.append(f"{model} has no effort level {wanted}, so {effort} is used.")
-        return effort

@@ -13,6 +13,7 @@ from handrail.protocol.messages import (
     Image,
     Message,
     ModelInfo,
+    ModelListing,
     ToolSpec,
     Usage,
 )
@@ -32,7 +33,7 @@ class UnavailableError(ModelError):
 
 
 class OutageError(UnavailableError):
-    """The provider has been away for too long. The same request may work later."""
+    """The provider is away, or waits for the user. The task pauses, and can be resumed."""
 
 
 class ContextOverflowError(ModelError):
@@ -52,6 +53,7 @@ class Caller(Struct, frozen=True):
     cache_folder: str
     key: str | None = None  # given for one task; it goes before all others
     team: "Callable[[Caller], TeamModels] | None" = None  # set if there is a team server
+    sources: "Mapping[str, Callable[[Caller], Source]]" = {}  # by provider
 
 
 class Reply(Struct, frozen=True):
@@ -69,7 +71,7 @@ class Listener(Protocol):
     async def reserve(self, quote: Quote) -> Grant:
         """Called before each attempt. It raises if the attempt may not be made."""
 
-    def spent(self, usage: Usage, cost_usd: float | None) -> None:
+    def spent(self, usage: Usage, cost_usd: float | None, is_estimate: bool = False) -> None:
         """Called once for each attempt that may have used tokens, also a failed or stopped one."""
 
     def retrying(self, notice: str) -> None:
@@ -118,3 +120,12 @@ class TeamModels(Protocol):
         """None are if nobody is signed in."""
 
     async def open(self, model: str) -> Model: ...
+
+
+class Source(Protocol):
+    """Models that need no key, because another program has them."""
+
+    async def listed(self) -> ModelListing:
+        """Empty, and quick, if that program is not set up."""
+
+    async def open(self, name: str) -> Model: ...

@@ -4,10 +4,10 @@ from msgspec import Struct, structs
 
 from handrail.models.addresses import is_loopback
 from handrail.models.endpoint import Endpoint
-from handrail.models.families import family_of
+from handrail.models.families import family_of, nearest_effort
 from handrail.models.prices import PriceCard
 from handrail.models.providers import Provider
-from handrail.protocol.messages import ModelInfo
+from handrail.protocol.messages import Effort, ModelInfo
 from handrail.protocol.settings import ModelSettings, Settings
 
 
@@ -33,6 +33,18 @@ class Profile(Struct, frozen=True):
         for layer in (listed, self.reported, self.chosen):
             known |= {k: value for k, value in structs.asdict(layer).items() if value is not None}
         return structs.replace(ModelSettings(), **known)
+
+    def effort_for(self, wanted: Effort | None) -> tuple[Effort | None, list[str]]:
+        """The nearest level that the model has, and a notice if that is another."""
+        effort = wanted and nearest_effort(wanted, self.facts().efforts or ())
+        if effort == wanted:
+            return effort, []
+        if effort:
+            return effort, [f"{self.id} has no effort level {wanted}, so {effort} is used."]
+        return None, [
+            f"{self.id} has no known effort levels, so {wanted} is not used. If it has some, "
+            f'list them as efforts under [models."{self.id}"] in config.toml.'
+        ]
 
     def info(self, card: PriceCard | None) -> ModelInfo:
         facts = self.facts(card)

@@ -88,13 +88,18 @@ TEAM = Provider("team", "Team server", "", (), (), None)
 RELAYED_HEADER = "handrail-relayed"  # marks an error as the provider's, not the team server's
 TASK_BEGAN_HEADER = "handrail-task-began"  # a task may finish after the team's plan has ended
 
+# Another program has their models: see `Source` in port.py.
+VSCODE = Provider("vscode", "VS Code", "", (), (), None)
+BROWSER = Provider("browser", "Browser connector", "", (), (), None)
+KEYLESS = (VSCODE, BROWSER)
+
 # In the order in which one is chosen when no model is set.
 PROVIDERS: Mapping[str, Provider] = {
     provider.name: provider
     for provider in (ANTHROPIC, OPENAI, GEMINI, OPENROUTER, OLLAMA, COMPATIBLE)
 }
 
-NAMEABLE: Mapping[str, Provider] = {**PROVIDERS, TEAM.name: TEAM}
+NAMEABLE: Mapping[str, Provider] = {**PROVIDERS, **{p.name: p for p in (TEAM, *KEYLESS)}}
 
 KEY_VARIABLES = frozenset(
     variable for provider in PROVIDERS.values() for variable in provider.key_variables

@@ -12,7 +12,15 @@ from handrail.models.http_model import HttpModel
 from handrail.models.port import Caller, Model, ModelError
 from handrail.models.prices import PriceList, Query
 from handrail.models.profile import Profile
-from handrail.models.providers import ANTHROPIC, COMPATIBLE, NAMEABLE, PROVIDERS, TEAM, Provider
+from handrail.models.providers import (
+    ANTHROPIC,
+    COMPATIBLE,
+    KEYLESS,
+    NAMEABLE,
+    PROVIDERS,
+    TEAM,
+    Provider,
+)
 from handrail.protocol.errors import HandrailError, UsageError
 from handrail.protocol.messages import ModelListing
 from handrail.protocol.settings import ModelSettings
@@ -62,6 +70,10 @@ async def open_model(model: str | None, base_url: str | None, caller: Caller) ->
         if not caller.team:
             raise UsageError(f"{chosen} is a team server's model. Sign in with `handrail login`.")
         return await caller.team(caller).open(chosen)
+    if provider in KEYLESS:
+        if base_url or caller.key:
+            raise UsageError(f"{chosen} takes no address and no key. Leave them out.")
+        return await caller.sources[provider.name](caller).open(name)
     url = (
         named_url(model, base_url, caller)
         or configured_url(provider, caller)
@@ -75,8 +87,12 @@ async def list_models(model: str | None, base_url: str | None, caller: Caller) -
     _check_settings(caller)
     named, url = _named_model(model, caller), named_url(model, base_url, caller)
     chosen = split(named)[0] if named else COMPATIBLE if url else None
-    team, own = await asyncio.gather(_team_listing(caller), catalog(chosen, url, caller))
-    return ModelListing(team.models + own.models, team.problems + own.problems)
+    keyless = (source(caller).listed() for source in caller.sources.values())
+    listings = await asyncio.gather(_team_listing(caller), catalog(chosen, url, caller), *keyless)
+    return ModelListing(
+        [model for listing in listings for model in listing.models],
+        [problem for listing in listings for problem in listing.problems],
+    )
 
 
 async def _team_listing(caller: Caller) -> ModelListing:

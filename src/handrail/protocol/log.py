@@ -35,6 +35,7 @@ class Said(_Entry, tag="said", frozen=True):
 class Spent(_Entry, tag="spent", frozen=True):
     usage: Usage
     cost_usd: float | None
+    is_estimate: bool = False
 
 
 class Intended(_Entry, tag="intended", frozen=True):

@@ -62,6 +62,8 @@ class Budget:
         if most:
             usd = quote.cost(most.input_tokens, most.output_tokens)
             posting = Posting(Usage(), _tokens(usage), _tokens(most), usd, is_resolved=False)
+        elif charge.is_estimate and (tokens := _tokens(usage)):
+            posting = Posting(Usage(), tokens, tokens, charge.cost_usd, is_resolved=True)
         elif usage != Usage():
             posting = Posting(usage, 0, _tokens(usage), charge.cost_usd, is_resolved=True)
         if hold:

@@ -9,7 +9,7 @@ from handrail.models import registry
 from handrail.models.addresses import checked_url, configured_url, is_loopback, settings_of
 from handrail.models.port import Caller
 from handrail.models.profile import is_local
-from handrail.models.providers import COMPATIBLE, LOCAL_SERVERS, TEAM, Provider
+from handrail.models.providers import COMPATIBLE, KEYLESS, LOCAL_SERVERS, TEAM, Provider
 from handrail.protocol.errors import UsageError
 from handrail.protocol.settings import Role
 from handrail.records.routing.rules import ROLES, Rules
@@ -127,7 +127,7 @@ class Candidates:
     def is_local(self, candidate: Candidate) -> bool:
         provider, name = registry.split(candidate.model)
         proxy = settings_of(provider, self.caller).proxy
-        if provider is TEAM:  # wherever the server is, it passes the request on
+        if provider in (TEAM, *KEYLESS):  # wherever they are, they pass the request on
             return False
         if proxy and not is_loopback(proxy if "://" in proxy else f"http://{proxy}"):
             return False
