@@ -9,6 +9,7 @@ from support.team import PASSWORD
 from support.team_models import chat_request
 
 _KINDS = "org user key invitation provider model agent skill integration memory routine chat file"
+_KINDS += " credential"
 # Which of the `Belongings` a parameter or field names. These are sent even where they are optional.
 _REFERENCES = {kind: kind for kind in _KINDS.split()} | {"Handrail-Link": "link"}
 
@@ -50,6 +51,7 @@ def _additions(own, operation):
     """Fields that the document does not require, though the route does."""
     return {
         "PUT /api/me/password": {"current": PASSWORD},
+        "POST /api/orgs/{org}/credentials": {"headers": {"Authorization": "plain"}},
         "POST /api/orgs/{org}/providers": {"base_url": own.places.model},
         "POST /api/orgs/{org}/gateway/{provider}/{path}": chat_request(model=own.mark),
     }.get(str(operation), {})

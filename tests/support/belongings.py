@@ -75,6 +75,11 @@ class Belongings:
         return self._make_part(self.organization.owner, "integrations", **where)
 
     @cached_property
+    def credential(self):
+        what = {"name": self.mark, "url": self.places.site, "headers": {"Authorization": "plain"}}
+        return self._make(self.organization.owner, "credentials", **what)
+
+    @cached_property
     def memory(self):
         return self._make_part(self.holder, "memories", text=self.mark)
 

@@ -1,6 +1,7 @@
 import { count } from "@extension/words";
 import { api } from "../api/client";
 import type { IntegrationView } from "../api/generated";
+import { headersIn } from "../credentials/headers";
 import { Button, EditAndDelete } from "../ui/buttons";
 import { ask, confirmRemoval } from "../ui/dialogs";
 import { Check, type Entries, Field, TextArea } from "../ui/forms";
@@ -125,16 +126,5 @@ export function Integrations({ at }: AgentPlace) {
         }
       />
     </Section>
-  );
-}
-
-function headersIn(text: string): Record<string, string> {
-  const lines = text.split("\n").filter((line) => line.trim());
-  return Object.fromEntries(
-    lines.map((line, index) => {
-      const colon = line.indexOf(":");
-      if (colon < 1) throw new Error(`Header ${index + 1} has no name. Write it as Name: value.`);
-      return [line.slice(0, colon).trim(), line.slice(colon + 1).trim()];
-    }),
   );
 }

@@ -65,6 +65,10 @@ export interface Routes {
   "GET /api/orgs/{org}/chats/{chat}/items": { params: { chat: string; org: string; before?: number | null; limit?: number }; body: undefined; answer: ChatItems };
   "POST /api/orgs/{org}/chats/{chat}/messages": { params: { chat: string; org: string }; body: NewMessage; answer: TurnReceipt };
   "POST /api/orgs/{org}/chats/{chat}/stop": { params: { chat: string; org: string }; body: undefined; answer: undefined };
+  "GET /api/orgs/{org}/credentials": { params: { org: string; offset?: number; limit?: number }; body: undefined; answer: PageCredentialView };
+  "POST /api/orgs/{org}/credentials": { params: { org: string }; body: CredentialRequest; answer: CredentialView };
+  "DELETE /api/orgs/{org}/credentials/{credential}": { params: { credential: string; org: string }; body: undefined; answer: undefined };
+  "PUT /api/orgs/{org}/credentials/{credential}": { params: { credential: string; org: string }; body: CredentialRequest; answer: CredentialView };
   "POST /api/orgs/{org}/editor/message": { params: { org: string }; body: EditorMessage; answer: EditorAccepted };
   "POST /api/orgs/{org}/editor/result": { params: { org: string }; body: EditorResult; answer: undefined };
   "POST /api/orgs/{org}/editor/stop": { params: { org: string }; body: undefined; answer: EditorStopped };
@@ -183,6 +187,19 @@ export interface ChatView {
 
 export interface CheckoutRequest {
   interval: "month" | "year";
+}
+
+export interface CredentialRequest {
+  name: string;
+  url: string;
+  headers?: Record<string, string> | null;
+}
+
+export interface CredentialView {
+  id: string;
+  name: string;
+  url: string;
+  header_names: string[];
 }
 
 export interface DeviceCodeRequest {
@@ -567,6 +584,11 @@ export interface PageAuditView {
 
 export interface PageChatView {
   items: ChatView[];
+  next: number | null;
+}
+
+export interface PageCredentialView {
+  items: CredentialView[];
   next: number | null;
 }
 

@@ -11,6 +11,7 @@ _NAMES = [
     "plans",
     "device",
     "oidc",
+    "credentials",
     "abilities",  # before the turns that are taken over at the start
     "hosted",
     "link",

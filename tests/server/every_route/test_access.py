@@ -138,7 +138,7 @@ def test_another_organizations_ids_are_unknown_in_ones_own(operation, ours, thei
 
 @each(lambda one: one.method == "GET" and one.access in LEAST_ROLE)
 def test_nothing_of_another_organization_is_shown(operation, ours, theirs):
-    for kind in ("user", "invitation", "skill", "integration", *PERSONAL):
+    for kind in ("user", "invitation", "skill", "integration", "credential", *PERSONAL):
         getattr(theirs, kind)
     values = {slot: v for slot, v in operation.filled(ours).items() if slot[0] != "query"}
     status, text = operation.send(ours.holder, values)

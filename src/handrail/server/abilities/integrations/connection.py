@@ -5,12 +5,11 @@ import json
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from handrail.mcp.secrets import secrets_of
 from handrail.mcp.server import load_sdk
 from handrail.policy.redaction import Redactor
 from handrail.protocol.errors import HandrailError
-from handrail.protocol.settings import McpServer
 from handrail.server.abilities.tables import Integration
+from handrail.server.destinations import secrets_in
 from handrail.server.services import Services
 
 if TYPE_CHECKING:
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 
 CONNECT_SECONDS = 20
 _GOODBYE_SECONDS = 2
-_LIKE_A_TOKEN = 20  # characters, whatever its header is called
 T = TypeVar("T")
 
 
@@ -27,15 +25,18 @@ class UnansweredError(HandrailError):
 
 
 class Connection:
-    def __init__(self, services: Services, row: Integration, redactor: Redactor) -> None:
-        self._services, self._url, self._redactor = services, row.url, redactor
-        self._headers: dict[str, str] = json.loads(services.vault.open(row.sealed_headers))
-        words = (word for value in self._headers.values() for word in value.split())
-        by_name = secrets_of(McpServer(url=row.url, headers=self._headers))
-        redactor.learn([*by_name, *(word for word in words if len(word) >= _LIKE_A_TOKEN)])
+    def __init__(
+        self, services: Services, url: str, headers: dict[str, str], redactor: Redactor
+    ) -> None:
+        self._services, self._url, self._headers, self._redactor = services, url, headers, redactor
+        redactor.learn(secrets_in(url, headers))
         self._session: Session | None = None
         self._holder: asyncio.Task[None] | None = None
         self._is_done = asyncio.Event()
+
+    @classmethod
+    def to(cls, services: Services, row: Integration, redactor: Redactor) -> "Connection":
+        return cls(services, row.url, json.loads(services.vault.open(row.sealed_headers)), redactor)
 
     async def ask(self, request: Callable[["Session"], Awaitable[T]], seconds: float) -> T:
         """The request is never sent twice."""

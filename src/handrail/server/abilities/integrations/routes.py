@@ -1,11 +1,9 @@
 """Headers are written here and never read back."""
 
 import json
-from typing import Annotated
 
 import msgspec
 from fastapi import APIRouter
-from pydantic import AfterValidator, Field, StringConstraints
 from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 from yarl import URL
@@ -21,43 +19,22 @@ from handrail.server.abilities.tables import Integration
 from handrail.server.access import Admin
 from handrail.server.audit import audit
 from handrail.server.database import lock
+from handrail.server.destinations import Address, Headers
 from handrail.server.errors import Refusal
 from handrail.server.hosted.finding import agent_of
 from handrail.server.services import Db, Services, Shared
-from handrail.server.shapes import Body, Id, Line, Page, Paging, View
+from handrail.server.shapes import Body, Id, Page, Paging, View
 
 MAX_INTEGRATIONS = 20
 MAX_CATALOG_BYTES = 2 * 2**20
-_OF_THE_CONNECTION = ("host", "connection", "content-length", "transfer-encoding", "upgrade")
 router = APIRouter(prefix=f"{OF_AN_AGENT}/integrations", tags=["integrations"])
-
-
-def _address(text: str) -> str:
-    url = URL(text.strip())
-    if url.scheme not in ("https", "http") or not url.host:
-        raise ValueError("give an address that starts with https://")
-    if url.user or url.password:
-        raise ValueError("put the password in an Authorization header, where it is encrypted")
-    return str(url.with_fragment(None))
-
-
-def _free(name: str) -> str:
-    if name.lower() in _OF_THE_CONNECTION:
-        raise ValueError("the server sets this header itself")
-    return name
-
-
-_HeaderName = Annotated[Id, AfterValidator(_free)]
-_HeaderValue = Annotated[
-    str, StringConstraints(strip_whitespace=True, pattern=r"^[ -~]+$", max_length=8000)
-]
 
 
 class IntegrationRequest(Body):
     name: Id
-    url: Annotated[Line, AfterValidator(_address)]
+    url: Address
     # None keeps them, as long as the address is the same.
-    headers: Annotated[dict[_HeaderName, _HeaderValue], Field(max_length=20)] | None = None
+    headers: Headers | None = None
 
 
 class IntegrationView(View):
@@ -134,7 +111,7 @@ async def _save(
 async def _refresh(db: AsyncSession, services: Services, row: Integration) -> IntegrationView:
     await db.commit()  # no lock is held while another server takes its time
     redactor = Redactor()
-    connection = Connection(services, row, redactor)
+    connection = Connection.to(services, row, redactor)
     try:
         catalog = await connection.ask(
             lambda session: session.catalog(row.name, redactor.mask), CONNECT_SECONDS

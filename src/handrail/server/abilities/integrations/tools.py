@@ -63,7 +63,7 @@ class _Server:
     def __init__(self, turn: Turn, row: Integration) -> None:
         self._turn, self._row = turn, row
         self.name, self.catalog = row.name, catalog_of(row)
-        self._connection = Connection(turn.services, row, turn.redactor)
+        self._connection = Connection.to(turn.services, row, turn.redactor)
         turn.closing.push_async_callback(self._connection.close)
 
     def tool(self, listed: ListedTool) -> AnyTool:

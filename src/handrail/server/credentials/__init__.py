@@ -1,0 +1,1 @@
+"""Secret headers for workflows. A graph holds only their name."""
