@@ -96,6 +96,10 @@ export interface Methods {
   "usage/read": { params: ReadUsage; result: UsageReport };
   "caps/read": { params: Params; result: Caps };
   "caps/save": { params: SaveCaps; result: Caps };
+  "workflow/list": { params: Params; result: WorkflowListing };
+  "workflow/setup": { params: Params; result: WorkflowSetup };
+  "workflow/configure": { params: ConfigureWorkflow; result: WorkflowConfigured };
+  "attachment/save": { params: SaveAttachment; result: SavedAttachment };
   "worktree/list": { params: Params; result: WorktreeListing };
   "worktree/diff": { params: ReadWorktree; result: WorktreeDiff };
   "worktree/texts": { params: ReadWorktree; result: WorktreeTexts };
@@ -120,7 +124,7 @@ export interface Notifications {
   "engine/ready": EngineStatus;
 }
 
-export type Item = PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | FileItem | NoticeItem | ResultItem;
+export type Item = PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | FileItem | WorkflowItem | AttachmentItem | NoticeItem | ResultItem;
 
 export type ChatEvent = Upsert | Delta | Discard | StateChanged | Gap;
 
@@ -210,6 +214,18 @@ export interface ApprovalItem {
   program: string;
   diff: string;
   rule: string | null;
+  proposal: Proposal | null;
+}
+
+export interface AttachmentItem {
+  type: "attachment";
+  id: number;
+  task: string;
+  name: string;
+  media_type: string;
+  size: number | null;
+  host: string;
+  source: string;
 }
 
 export interface AwaitLogin {
@@ -338,6 +354,16 @@ export interface CompactionItem {
   tokens_before: number;
   tokens_after: number;
   text: string;
+}
+
+export interface ConfigureWorkflow {
+  address?: string | null;
+  workflow_id?: string | null;
+  webhook_path?: string | null;
+  streaming?: boolean | null;
+  timeout?: number | null;
+  key?: string | null;
+  can_keep?: boolean;
 }
 
 export interface ContextPreview {
@@ -875,6 +901,14 @@ export interface PasteAttachment {
   text: string;
 }
 
+export interface PatchedFile {
+  path: string;
+  kind: "changed" | "created" | "deleted";
+  added: number;
+  removed: number;
+  diff: string;
+}
+
 export interface PathAttachment {
   type: "path";
   path: string;
@@ -984,6 +1018,15 @@ export interface PromptListing {
   prompts: PromptInfo[];
 }
 
+export interface Proposal {
+  workflow: string;
+  kind: "command" | "patch";
+  description: string;
+  number: number;
+  total: number;
+  files: PatchedFile[];
+}
+
 export interface ProviderListing {
   providers: ProviderState[];
 }
@@ -1018,6 +1061,7 @@ export interface QuestionItem {
 export interface ReadApproval {
   chat: string;
   id: number;
+  path?: string | null;
 }
 
 export interface ReadBuffer {
@@ -1166,6 +1210,14 @@ export interface SaveAddress {
   base_url: string | null;
 }
 
+export interface SaveAttachment {
+  command_id: string;
+  chat?: string | null;
+  id: number;
+  path: string;
+  overwrite?: boolean;
+}
+
 export interface SaveCaps {
   command_id: string;
   caps: Record<string, string>;
@@ -1206,6 +1258,11 @@ export interface SaveUnsent {
 
 export interface Saved {
   text: string;
+}
+
+export interface SavedAttachment {
+  path: string;
+  size: number;
 }
 
 export interface SavedKey {
@@ -1281,7 +1338,7 @@ export interface SignInPage {
 
 export interface Snapshot {
   seq: number;
-  items: (PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | FileItem | NoticeItem | ResultItem)[];
+  items: (PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | FileItem | WorkflowItem | AttachmentItem | NoticeItem | ResultItem)[];
   more: boolean;
   running: boolean;
   state: ChatState;
@@ -1482,6 +1539,7 @@ export interface ToolItem {
   screenshots: string[];
   path: string;
   ruling: Ruling | null;
+  is_watched: boolean;
 }
 
 export interface Undo {
@@ -1512,7 +1570,7 @@ export interface Upsert {
   type: "upsert";
   chat: string;
   seq: number;
-  item: PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | FileItem | NoticeItem | ResultItem;
+  item: PromptItem | SteerItem | AnswerItem | ThinkingItem | ToolItem | ApprovalItem | QuestionItem | PlanItem | SubagentItem | CompactionItem | FactItem | FileItem | WorkflowItem | AttachmentItem | NoticeItem | ResultItem;
 }
 
 export interface Usage {
@@ -1535,6 +1593,43 @@ export interface UseFollowUp {
   command_id: string;
   chat: string;
   id: number;
+}
+
+export interface WorkflowConfigured {
+  setup: WorkflowSetup;
+  key_store: string | null;
+  to_keep: Record<string, string>;
+  to_forget: string[];
+}
+
+export interface WorkflowItem {
+  type: "workflow";
+  id: number;
+  task: string;
+  name: string;
+  status: "done" | "failed" | "running" | "stopped";
+  nodes: WorkflowNode[];
+}
+
+export interface WorkflowListing {
+  workflows: Named[];
+  problem: string | null;
+}
+
+export interface WorkflowNode {
+  id: string;
+  kind: string;
+  status: "done" | "failed" | "running" | "skipped" | "stopped";
+  error: string;
+}
+
+export interface WorkflowSetup {
+  address: string | null;
+  workflow_id: string | null;
+  webhook_path: string;
+  streaming: boolean;
+  timeout: number;
+  has_key: boolean;
 }
 
 export interface WorkspaceStatus {

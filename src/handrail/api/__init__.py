@@ -9,6 +9,7 @@ from handrail.protocol.events import ChatState
 from handrail.protocol.items import (
     AnswerItem,
     ApprovalItem,
+    AttachmentItem,
     CompactionItem,
     FactItem,
     FileItem,
@@ -22,12 +23,14 @@ from handrail.protocol.items import (
     SubagentItem,
     ThinkingItem,
     ToolItem,
+    WorkflowItem,
 )
 from handrail.protocol.settings import McpServer
 
 __all__ = [
     "AnswerItem",
     "ApprovalItem",
+    "AttachmentItem",
     "ChatState",
     "CompactionItem",
     "ConflictError",
@@ -52,5 +55,6 @@ __all__ = [
     "ToolItem",
     "UsageError",
     "Verdict",
+    "WorkflowItem",
     "Workspace",
 ]

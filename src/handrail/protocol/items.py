@@ -73,6 +73,26 @@ class ToolItem(_Item, tag="tool"):
     screenshots: tuple[str, ...] = ()  # names for `screenshot/read`
     path: str = ""  # absolute: the file or folder that it reads or edits
     ruling: Ruling | None = None  # None if it failed before there was anything to decide
+    is_watched: bool = False  # a workflow's command, which an editor shows in a terminal
+
+
+class PatchedFile(Struct, frozen=True):
+    path: str  # as it is shown, and as `approval/texts` takes it
+    kind: Literal["created", "changed", "deleted"]
+    added: int
+    removed: int
+    diff: str  # unified hunks, without file headers
+
+
+class Proposal(Struct, frozen=True):
+    """Marks an approval as a workflow's. No mode and no rule answers it, and it saves no rule."""
+
+    workflow: str
+    kind: Literal["patch", "command"]
+    description: str  # in the workflow's own words
+    number: int  # those of one reply are asked in turn
+    total: int
+    files: tuple[PatchedFile, ...] = ()
 
 
 class ApprovalItem(_Item, tag="approval"):
@@ -84,6 +104,7 @@ class ApprovalItem(_Item, tag="approval"):
     program: str = ""  # the full path of what would be started for the command
     diff: str = ""
     rule: str | None = None  # what answering with `always` would allow from now on
+    proposal: Proposal | None = None
 
 
 class QuestionItem(_Item, tag="question"):
@@ -144,6 +165,31 @@ class FileItem(_Item, tag="file"):
     url: str
 
 
+class WorkflowNode(Struct, frozen=True):
+    id: str
+    kind: str
+    status: Literal["running", "done", "failed", "skipped", "stopped"]
+    error: str = ""
+
+
+class WorkflowItem(_Item, tag="workflow"):
+    """One run of a workflow, replaced as its nodes start and end."""
+
+    name: str
+    status: Literal["running", "done", "failed", "stopped"]
+    nodes: list[WorkflowNode] = []
+
+
+class AttachmentItem(_Item, tag="attachment"):
+    """A file that a workflow offers. Only `attachment/save` fetches it."""
+
+    name: str
+    media_type: str
+    size: int | None  # in bytes, as far as the workflow says
+    host: str  # that it would come from; empty if it came with the reply
+    source: str  # for the engine
+
+
 class NoticeItem(_Item, tag="notice"):
     level: Literal["info", "warning"]
     text: str
@@ -191,6 +237,8 @@ Item = (
     | CompactionItem
     | FactItem
     | FileItem
+    | WorkflowItem
+    | AttachmentItem
     | NoticeItem
     | ResultItem
 )

@@ -168,6 +168,16 @@ class TeamSettings(Struct, forbid_unknown_fields=True, frozen=True):
     ca_file: str | None = None
 
 
+class WorkflowSettings(Struct, forbid_unknown_fields=True, frozen=True):
+    url: str | None = None  # by default the team server's
+    id: Annotated[str, Meta(min_length=1, max_length=200)] | None = None  # it wins over the path
+    webhook_path: Annotated[str, Meta(min_length=1, max_length=200)] = "vscode-l2m-agent"
+    streaming: bool = True
+    timeout: Annotated[float, Meta(gt=0, le=3600)] = 300.0  # of a whole reply
+    proxy: str | None = None
+    ca_file: str | None = None
+
+
 class EngineSettings(Struct, forbid_unknown_fields=True, frozen=True):
     idle_seconds: Seconds = 600.0
 
@@ -193,4 +203,5 @@ class Settings(Struct, forbid_unknown_fields=True, frozen=True):
     undo: UndoSettings = UndoSettings()
     history: HistorySettings = HistorySettings()
     team: TeamSettings = TeamSettings()
+    workflow: WorkflowSettings = WorkflowSettings()
     engine: EngineSettings = EngineSettings()

@@ -7,6 +7,7 @@ from typing import assert_never
 from handrail.protocol.items import (
     AnswerItem,
     ApprovalItem,
+    AttachmentItem,
     CompactionItem,
     FactItem,
     FileItem,
@@ -20,6 +21,7 @@ from handrail.protocol.items import (
     SubagentItem,
     ThinkingItem,
     ToolItem,
+    WorkflowItem,
 )
 from handrail.protocol.money import dollars
 from handrail.protocol.unseen import one_line, visible
@@ -72,6 +74,11 @@ def _paragraphs(item: Item) -> list[str]:
             return [f"**Fact** ({item.decision})", _block(item.text)]
         case FileItem():
             return [f"**File** {_inline(item.name)} ({item.scan}): {_inline(item.url)}"]
+        case WorkflowItem():
+            nodes = "\n".join(f"- {_inline(node.id)}: {node.status}" for node in item.nodes)
+            return [f"**Workflow** {_inline(item.name)}: {item.status}", nodes]
+        case AttachmentItem():
+            return [f"**Attachment** {_inline(item.name)}"]
         case NoticeItem():
             return [f"**Notice** {_inline(item.text)}"]
         case ResultItem():

@@ -42,6 +42,11 @@ def told(item: items.Item) -> Told:
             return Told("fact", f"{item.fact}: {item.decision}", _lines(item.text, *item.evidence))
         case items.FileItem():
             return Told("file", f"{item.name}: {item.scan}", item.url)
+        case items.WorkflowItem():
+            nodes = (f"[{node.status}] {node.id} {node.error}".rstrip() for node in item.nodes)
+            return Told("workflow", f"{item.name}: {item.status}", _lines(*nodes))
+        case items.AttachmentItem():
+            return Told("attachment", item.name, item.host)
         case items.ResultItem():
             files = (f"{file.path} +{file.added} -{file.removed}" for file in item.files)
             text = _lines(item.reason or "", *files)

@@ -28,6 +28,7 @@ AREAS = (
     "screenshots",
     "settings",
     "usage",
+    "workflows",
     "worktrees",
 )
 

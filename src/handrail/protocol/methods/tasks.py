@@ -12,6 +12,7 @@ from handrail.protocol.methods.context import Attachment, EditorContext
 from handrail.protocol.settings import McpServer
 
 HOSTED = "agent:"  # before a hosted agent's name, where a task would name its model
+WORKFLOW = "workflow:"  # the same, for a workflow
 
 
 class StartTask(Mutation, kw_only=True):
@@ -38,6 +39,7 @@ class StartTask(Mutation, kw_only=True):
     worktree: bool = False  # give the chat a git worktree, in which all its later tasks stay
     # The name or id of a hosted agent, or "" for the local one. By default the chat's, or in a new
     # chat the selected one. A hosted agent has its own model, so that of the request is ignored.
+    # So has a workflow: `workflow:` is the one in the settings, `workflow:NAME` any other.
     agent: str | None = None
     profile: str | None = None
     key: str | None = None  # for this task alone, and never stored
@@ -76,7 +78,8 @@ class Terms(Struct, frozen=True):
 
     @property
     def is_hosted(self) -> bool:
-        return self.model.startswith(HOSTED)
+        """A server does the thinking."""
+        return self.model.startswith((HOSTED, WORKFLOW))
 
 
 class ControlTask(Mutation, kw_only=True):
@@ -120,6 +123,7 @@ class AnswerApproval(Mutation, kw_only=True):
 class ReadApproval(Params, kw_only=True):
     chat: str
     id: int
+    path: str | None = None  # which file of a patch; by default the first
 
 
 METHODS: Table = {
