@@ -1,6 +1,6 @@
 import { byTask } from "@extension/webview/chat/grouping";
 import { useFollowing } from "@extension/webview/chat/useFollowing";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { Button } from "../ui/buttons";
 import { Icon } from "../ui/Icon";
 import { Loading } from "../ui/loading";
@@ -8,21 +8,14 @@ import { Turn } from "./Turn";
 import type { Followed } from "./useChat";
 
 export function Transcript({ items, more, running, link, showEarlier }: Followed) {
-  const { scroller, following, onScroll, jump } = useFollowing();
   const [first] = items;
+  const { scroller, following, onScroll, jump, keepPlace } = useFollowing(first?.id);
   const turns = byTask(items);
-  const fromEnd = useRef<number>(null);
 
   useLayoutEffect(jump, [turns.at(-1)?.task]);
-  useLayoutEffect(() => {
-    const view = scroller.current;
-    if (view && fromEnd.current !== null) view.scrollTop = view.scrollHeight - fromEnd.current;
-    fromEnd.current = null;
-  }, [first?.id]);
 
   function earlier(before: number) {
-    const view = scroller.current;
-    fromEnd.current = view && view.scrollHeight - view.scrollTop;
+    keepPlace();
     return showEarlier(before);
   }
 

@@ -72,7 +72,7 @@ function Pages({ server }: { server: ServerFacts }) {
 }
 
 function Inside({ me, server }: { me: Me; server: ServerFacts }) {
-  const { pathname, searchParams } = address.use();
+  const { pathname } = address.use();
   const [area, id, ...rest] = pathname.split("/").filter(Boolean);
   const find = (wanted?: string | null) => me.organizations.find((org) => org.id === wanted);
   const named = area === "orgs" ? find(id) : undefined;
@@ -80,8 +80,6 @@ function Inside({ me, server }: { me: Me; server: ServerFacts }) {
   const org = view && asOrg(view);
   if (named) localStorage.setItem("organization", named.id);
 
-  const paidFor = find(searchParams.get("plan")); // Stripe has sent the browser back
-  if (!area && paidFor) return <Redirect to={`${asOrg(paidFor).path}/plan`} />;
   if (!area && org) return <Redirect to={org.path} />;
   return (
     <Shell key={org?.id} me={me} server={server} org={org}>

@@ -5,7 +5,7 @@ from collections.abc import Mapping, MutableMapping
 from typing import Any
 
 from handrail.engine.workspace import Workspace
-from handrail.host.credentials import has_key_store
+from handrail.host.credentials import check_key, has_key_store
 from handrail.host.settings import save_settings
 from handrail.models.port import Caller
 from handrail.protocol.errors import HandrailError, UsageError
@@ -27,8 +27,7 @@ async def sign_in(
     workspace: Workspace, env: Mapping[str, str], address: str, key: str, client_can_keep: bool
 ) -> LoggedIn:
     """Nothing is saved unless the server accepts the key."""
-    if len(key.split()) != 1 or not (key.isascii() and key.isprintable()):
-        raise UsageError("A key is one word of ASCII characters. Copy it again; nothing was saved.")
+    check_key(key)
     try:
         user = await directory.user(TeamClient(endpoint_for(address, key, workspace.caller(env))))
     except RefusedError as refusal:

@@ -73,6 +73,11 @@ class Credentials:
             ) from None
 
 
+def check_key(key: str) -> None:
+    if len(key.split()) != 1 or not (key.isascii() and key.isprintable()):
+        raise UsageError("A key is one word of ASCII characters. Copy it again; nothing was saved.")
+
+
 def has_key_store() -> bool:
     import keyring
 

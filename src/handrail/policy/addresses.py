@@ -37,6 +37,14 @@ def is_public(address: str) -> bool:
     return parsed.is_global and not parsed.is_multicast and not any(parsed in n for n in _SPECIAL)
 
 
+def is_loopback(host: str) -> bool:
+    """Whether what is sent there surely stays on this machine, and so needs no encryption."""
+    try:
+        return ip_address(host).is_loopback
+    except ValueError:
+        return host == LOCALHOST
+
+
 def is_localhost(host: str) -> bool:
     name = host.lower().rstrip(".")
     return name in (LOCALHOST, *_THIS_MACHINE) or name.endswith(f".{LOCALHOST}")

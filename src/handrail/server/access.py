@@ -91,14 +91,22 @@ async def role_of(db: AsyncSession, org_id: str, user_id: str) -> Role | None:
     return await db.scalar(select(Membership.role).filter_by(org_id=org_id, user_id=user_id))
 
 
-async def is_current(db: AsyncSession, actor: Actor) -> bool:
-    """For whatever outlasts a request: whether the credential and the membership still stand."""
-    if actor.key_id:
-        credential = select(ApiKey.id).filter_by(id=actor.key_id)
-    else:
-        live = BrowserSession.expires_at > now()
-        credential = select(BrowserSession.id).filter_by(id=actor.session_id).where(live)
-    return bool(await db.scalar(credential) and await role_of(db, actor.org_id, actor.user_id))
+async def still_current(db: AsyncSession, actors: set[Actor]) -> set[Actor]:
+    """For whatever outlasts a request: those whose credential and membership still stand."""
+    used = {actor.key_id or actor.session_id for actor in actors}
+    keys = select(ApiKey.id).where(ApiKey.id.in_(used))
+    sessions = select(BrowserSession.id).where(
+        BrowserSession.id.in_(used), BrowserSession.expires_at > now()
+    )
+    valid = set(await db.scalars(keys.union_all(sessions)))
+    theirs = Membership.user_id.in_({actor.user_id for actor in actors})
+    rows = await db.execute(select(Membership.org_id, Membership.user_id).where(theirs))
+    members = {tuple(row) for row in rows}
+    return {
+        actor
+        for actor in actors
+        if (actor.key_id or actor.session_id) in valid and (actor.org_id, actor.user_id) in members
+    }
 
 
 async def identify(connection: HTTPConnection, services: Services) -> Caller | None:

@@ -7,7 +7,8 @@ from email.utils import formatdate, make_msgid
 import aiosmtplib
 from yarl import URL
 
-from handrail.server.options import Options, is_loopback
+from handrail.policy.addresses import is_loopback
+from handrail.server.options import Options
 
 log = logging.getLogger(__name__)
 

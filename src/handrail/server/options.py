@@ -1,7 +1,6 @@
 """What the operator chooses. The field `smtp_url` is the variable HANDRAIL_SERVER_SMTP_URL."""
 
 from collections.abc import Mapping
-from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -16,6 +15,7 @@ from pydantic import (
 )
 from yarl import URL
 
+from handrail.policy.addresses import is_loopback
 from handrail.protocol.errors import UsageError
 from handrail.rpc.places import data_folder
 
@@ -124,13 +124,6 @@ def read_options(flags: Mapping[str, str], env: Mapping[str, str]) -> Options:
     if options.sign_up == "open" and not options.smtp_url:
         raise UsageError(f"Open sign-up verifies addresses by email. Set {PREFIX}SMTP_URL.")
     return options
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _check_exposure(options: Options) -> None:

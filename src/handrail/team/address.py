@@ -1,8 +1,8 @@
 """The address of a team server, in the one spelling that its key is stored under."""
 
-from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from handrail.policy.addresses import is_loopback
 from handrail.protocol.errors import UsageError
 
 _USUAL_PORTS = {"http": 80, "https": 443}
@@ -17,7 +17,7 @@ def checked_address(typed: str) -> str:
         host, port = (parts.hostname or "").encode("idna").decode(), parts.port
     except ValueError:
         raise _not_an_address() from None
-    scheme = parts.scheme or ("http" if _is_this_machine(host) else "https")
+    scheme = parts.scheme or ("http" if is_loopback(host) else "https")
     # With an underscore it may be a key, pasted in the wrong place, and must not be looked up.
     is_one_word = typed.isprintable() and not (set(typed) & set(" \\") or "_" in host)
     if scheme not in _USUAL_PORTS or not host or port == 0 or not is_one_word:
@@ -27,20 +27,13 @@ def checked_address(typed: str) -> str:
             "The team server's address has a user name, a path or a query. "
             f"Give only its beginning, as in {_EXAMPLE}."
         )
-    if scheme == "http" and not _is_this_machine(host):
+    if scheme == "http" and not is_loopback(host):
         raise UsageError(
             "The team server's address must begin with https://, unless the server is on this "
             "machine. Over http:// anyone on the way could read your key and your code."
         )
     host = f"[{host}]" if ":" in host else host
     return f"{scheme}://{host}" + ("" if port in (None, _USUAL_PORTS[scheme]) else f":{port}")
-
-
-def _is_this_machine(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 def _not_an_address() -> UsageError:

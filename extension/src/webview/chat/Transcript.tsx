@@ -1,4 +1,4 @@
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { useNow } from "../controls/useNow";
 import { tell } from "../host";
 import { isObserving, type State } from "../state";
@@ -10,26 +10,19 @@ import { useFollowing } from "./useFollowing";
 
 export function Transcript(state: State) {
   const { chat = "", items, more, running, setup, chatState } = state;
-  const { scroller, following, onScroll, jump } = useFollowing();
   const [first] = items;
+  const { scroller, following, onScroll, jump, keepPlace } = useFollowing(first?.id);
   const turns = byTask(items);
   const prompt = turns.at(-1)?.items.find((item) => item.type === "prompt");
   const waiting = items.some((item) => "state" in item && item.state === "open");
   // Every undo and redo leaves a notice, whichever client asked for it.
   const revision = items.findLast((item) => item.type === "notice")?.id ?? 0;
   const model = prompt && prompt.model !== setup?.model ? ` on ${prompt.model}` : "";
-  const fromEnd = useRef<number>(null);
 
   useLayoutEffect(jump, [prompt?.id]);
-  useLayoutEffect(() => {
-    const view = scroller.current;
-    if (view && fromEnd.current !== null) view.scrollTop = view.scrollHeight - fromEnd.current;
-    fromEnd.current = null;
-  }, [first?.id]);
 
   function showEarlier(before: number) {
-    const view = scroller.current;
-    fromEnd.current = view && view.scrollHeight - view.scrollTop;
+    keepPlace();
     tell({ type: "earlier", before });
   }
 

@@ -2,10 +2,11 @@ import { useLayoutEffect, useRef, useState } from "preact/hooks";
 
 const END_SLACK_PIXELS = 4;
 
-/** Keeps the end in view, unless the user has scrolled up from it. */
-export function useFollowing() {
+/** Keeps the end in view, unless the user has scrolled up from it. `oldest` is an item's id. */
+export function useFollowing(oldest: number | undefined) {
   const scroller = useRef<HTMLElement>(null);
   const position = useRef({ top: 0, following: true });
+  const fromEnd = useRef<number>(null);
   const [following, setFollowing] = useState(true);
 
   function onScroll() {
@@ -28,11 +29,22 @@ export function useFollowing() {
     if (position.current.following) jump();
   }
 
+  /** What is in view stays there when earlier items come. */
+  function keepPlace() {
+    const view = scroller.current;
+    fromEnd.current = view && view.scrollHeight - view.scrollTop;
+  }
+
   useLayoutEffect(follow);
+  useLayoutEffect(() => {
+    const view = scroller.current;
+    if (view && fromEnd.current !== null) view.scrollTop = view.scrollHeight - fromEnd.current;
+    fromEnd.current = null;
+  }, [oldest]);
   useLayoutEffect(() => {
     const resizes = new ResizeObserver(follow);
     if (scroller.current) resizes.observe(scroller.current);
     return () => resizes.disconnect();
   }, []);
-  return { scroller, following, onScroll, jump };
+  return { scroller, following, onScroll, jump, keepPlace };
 }

@@ -10,7 +10,7 @@ import msgspec
 from handrail.engine.connection import Connection
 from handrail.engine.service import Service
 from handrail.engine.setup import save_setup
-from handrail.host.credentials import has_key_store
+from handrail.host.credentials import check_key, has_key_store
 from handrail.host.settings import load_settings, save_settings
 from handrail.models.addresses import checked_url, first_set, settings_of
 from handrail.models.endpoint import own_key
@@ -96,8 +96,7 @@ async def provider_address(engine: Service, params: SaveAddress, client: Connect
 
 async def key_save(engine: Service, params: SaveKey, client: Connection) -> SavedKey:
     provider, key = _provider(params.provider), params.key.strip()
-    if len(key.split()) != 1 or not (key.isascii() and key.isprintable()):
-        raise UsageError("A key is one word of ASCII characters. Copy it again; nothing was saved.")
+    check_key(key)
     if not await asyncio.to_thread(has_key_store):
         return SavedKey(None)
     setup = SaveSetup(provider=provider.name, key=key)

@@ -11,18 +11,15 @@ from handrail.server.abilities.skills import routes as skills
 from handrail.server.abilities.tidying import keep_tidy
 from handrail.server.abilities.workspace.folders import Folders
 from handrail.server.area import Area
+from handrail.server.background import alongside
 from handrail.server.services import Services
 
 
 @asynccontextmanager
 async def _running(services: Services) -> AsyncIterator[None]:
     services.keep(await asyncio.to_thread(Folders, services.options))
-    tidying = asyncio.create_task(keep_tidy(services))
-    try:
+    async with alongside(keep_tidy(services)):
         yield
-    finally:
-        tidying.cancel()
-        await asyncio.wait([tidying])
 
 
 _MODULES = (routes, memory, skills, integrations, routines, sending)

@@ -11,7 +11,7 @@ from yarl import URL
 from handrail.policy.redaction import Redactor
 from handrail.protocol.errors import HandrailError
 from handrail.server.abilities.kit import Ability, plain_tool
-from handrail.server.outgoing import why_unreachable
+from handrail.server.outgoing import read_up_to, why_unreachable
 from handrail.server.services import Services
 from handrail.tools.base import Arguments, Outcome, count
 
@@ -72,16 +72,14 @@ async def _search(services: Services, redactor: Redactor, arguments: Search) -> 
 
 
 async def _ask(services: Services, url: URL) -> _Reply:
-    body = bytearray()
     try:
         async with services.outgoing.get(url) as response:
             if response.status != 200:
                 advice = _ADVICE.get(response.status, "Tell the server's operator.")
                 raise HandrailError(f"The search service answered HTTP {response.status}. {advice}")
-            async for chunk in response.content.iter_any():
-                body += chunk
-                if len(body) > MAX_REPLY_BYTES:
-                    raise HandrailError("The search service's reply is too long. Try other words.")
+            body = await read_up_to(response, MAX_REPLY_BYTES)
+        if len(body) > MAX_REPLY_BYTES:
+            raise HandrailError("The search service's reply is too long. Try other words.")
         return msgspec.json.decode(body, type=_Reply)
     except (aiohttp.ClientError, TimeoutError) as error:
         cause = why_unreachable(error)

@@ -3,10 +3,10 @@
 import asyncio
 import logging
 import os
-from contextlib import suppress
 
 from handrail.server.abilities.routines.schedules import match_routines
 from handrail.server.abilities.workspace.folders import Folders, abandoned, remove
+from handrail.server.background import nudged
 from handrail.server.bus import GONE
 from handrail.server.services import Services
 
@@ -18,9 +18,7 @@ async def keep_tidy(services: Services) -> None:
     root = services.the(Folders).root
     with services.bus.subscribe(GONE) as calls:
         while True:
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_ROUND_SECONDS):
-                    await calls.get()
+            await nudged(calls, _ROUND_SECONDS)
             try:
                 for name in await abandoned(services.db):
                     if os.path.isdir(path := os.path.join(root, name)):

@@ -9,6 +9,7 @@ from sqlalchemy import delete
 
 from handrail.server.accounts.hashing import Hashing
 from handrail.server.accounts.tables import Attempts, BrowserSession, Invitation, OneTimeToken
+from handrail.server.background import alongside
 from handrail.server.database import now
 from handrail.server.services import Services
 
@@ -20,12 +21,8 @@ log = logging.getLogger(__name__)
 async def running(services: Services) -> AsyncIterator[None]:
     services.keep(Hashing())
     await _sweep(services)
-    sweeping = asyncio.create_task(_keep_sweeping(services))
-    try:
+    async with alongside(_keep_sweeping(services)):
         yield
-    finally:
-        sweeping.cancel()
-        await asyncio.wait([sweeping])
 
 
 async def _keep_sweeping(services: Services) -> None:

@@ -3,12 +3,13 @@
 import asyncio
 import logging
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
 
 from prometheus_client import Gauge
 from sqlalchemy import select
 
 from handrail.server.accounts.tables import Membership
+from handrail.server.background import nudged
 from handrail.server.database import new_id
 from handrail.server.durable import outside_workflow
 from handrail.server.hosted import claiming
@@ -92,11 +93,7 @@ class Crew:
     async def _watch(self) -> None:
         with self._services.bus.subscribe(LOOK) as nudges:
             while True:
-                with suppress(TimeoutError):
-                    async with asyncio.timeout(_LOOK_SECONDS):
-                        await nudges.get()
-                while not nudges.empty():
-                    nudges.get_nowait()
+                await nudged(nudges, _LOOK_SECONDS)
                 try:
                     await self._look(dict(self._runs))
                 except Exception as error:

@@ -8,11 +8,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sqlalchemy import select
-from sqlalchemy.ext.asyncio import AsyncSession
 
-from handrail.server.access import Actor
-from handrail.server.accounts.tables import ApiKey, BrowserSession, Membership
-from handrail.server.database import now
+from handrail.server.access import Actor, still_current
 from handrail.server.hosted.tables import Chat
 from handrail.server.services import Services
 
@@ -60,25 +57,7 @@ class Lookout:
         chats = select(Chat.id, Chat.revision).where(Chat.id.in_({w.chat for w in watches}))
         async with self._db.session() as db:
             revisions = {row.id: row.revision for row in await db.execute(chats)}
-            current = await _current(db, {watch.actor for watch in watches if watch.actor})
+            current = await still_current(db, {watch.actor for watch in watches if watch.actor})
         for watch in watches:
             watch.revision, watch.looked = revisions.get(watch.chat), time.monotonic()
             watch.has_access = watch.actor is None or watch.actor in current
-
-
-async def _current(db: AsyncSession, actors: set[Actor]) -> set[Actor]:
-    """`is_current`, for many."""
-    used = {actor.key_id or actor.session_id for actor in actors}
-    keys = select(ApiKey.id).where(ApiKey.id.in_(used))
-    sessions = select(BrowserSession.id).where(
-        BrowserSession.id.in_(used), BrowserSession.expires_at > now()
-    )
-    valid = set(await db.scalars(keys.union_all(sessions)))
-    theirs = Membership.user_id.in_({actor.user_id for actor in actors})
-    rows = await db.execute(select(Membership.org_id, Membership.user_id).where(theirs))
-    members = {tuple(row) for row in rows}
-    return {
-        actor
-        for actor in actors
-        if (actor.key_id or actor.session_id) in valid and (actor.org_id, actor.user_id) in members
-    }

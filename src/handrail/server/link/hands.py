@@ -16,6 +16,7 @@ from handrail.protocol import link
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.items import CallStatus, Ruling, SteerItem
 from handrail.protocol.messages import ToolCall
+from handrail.server.background import nudged
 from handrail.server.database import lock, upsert
 from handrail.server.hosted.turn import Hands, Turn
 from handrail.server.link.standing import NO_ANSWER, standing_of, topic_of
@@ -25,7 +26,7 @@ from handrail.tools.catalog import CORE
 from handrail.tools.schemas import specs_of
 
 IN_THE_EDITOR = Ruling("asked", "the rules on the member's computer decide")
-_POLL_SECONDS = 1.0  # the bus may lose a message
+_POLL_SECONDS = 1.0
 _NO_MORE = "No call reaches the user's folder for the rest of this reply. Say what is left to do."
 _MAY_HAVE_RUN = "This call is void, but it may have run in part or in full."
 
@@ -113,9 +114,7 @@ class EditorHands:
             if time.monotonic() >= deadline:
                 await self._give_up(key, beats)
                 continue
-            with suppress(TimeoutError):
-                async with asyncio.timeout(_POLL_SECONDS):
-                    await news.get()
+            await nudged(news, _POLL_SECONDS)
 
     async def _give_up(self, key: str, beats: int) -> None:
         """Unless word has just come. The engine's requests take the same lock."""

@@ -12,7 +12,7 @@ from sqlalchemy import func, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
 from handrail.protocol import link
-from handrail.server.access import Actor, Member, is_current
+from handrail.server.access import Actor, Member, still_current
 from handrail.server.database import lock
 from handrail.server.errors import Refusal, not_found
 from handrail.server.hosted.control import stop_turns
@@ -116,7 +116,7 @@ async def _events(services: Services, actor: Actor, frames: Frames) -> AsyncIter
         async for frame in reply:
             if isinstance(frame, link.Asked) or time.monotonic() - checked >= _CHECK_SECONDS:
                 async with services.db.session() as db:
-                    if not await is_current(db, actor):
+                    if not await still_current(db, {actor}):
                         return  # the engine connects again, and is told why not
                 checked = time.monotonic()
                 yield b":\n\n"

@@ -6,8 +6,8 @@ import aiohttp
 import msgspec
 from yarl import URL
 
+from handrail.policy.addresses import is_loopback
 from handrail.server.oidc.failures import SignInError
-from handrail.server.options import is_loopback
 from handrail.server.outgoing import read_up_to, why_unreachable
 from handrail.server.services import Services
 
