@@ -56,11 +56,17 @@ def test_an_engine_that_cannot_start_gives_its_own_cause(chat, configure, tmp_pa
     expect(chat.problem).to_contain_text("The engine did not start. The disk is full.")
 
 
-def test_an_engine_of_another_protocol_is_refused(chat, configure, installed, tmp_path):
-    relabel = """sed -u '1s/"protocol": [0-9]*/"protocol": 999/'"""
+@pytest.mark.parametrize(
+    ("field", "value", "told"),
+    [("protocol", "999", "speaks protocol 999"), ("version", '"99.0"', "is Handrail 99.0")],
+)
+def test_an_engine_that_does_not_match_is_refused(
+    chat, configure, installed, tmp_path, field, value, told
+):
+    relabel = f"""sed -u '1s/"{field}": [^,}}]*/"{field}": {value}/'"""
     newer = write_program(tmp_path / "handrail", f'"{installed}" connect | {relabel}')
     configure({"handrail.enginePath": newer})
-    expect(chat.problem).to_contain_text("speaks protocol 999")
+    expect(chat.problem).to_contain_text(told)
     expect(chat.problem).to_contain_text("handrail vscode install")
 
 

@@ -31,6 +31,7 @@ const KEPT_ERROR_CHARACTERS = 2000;
 
 export function openConnection(
   { program, args }: Launcher,
+  version: string,
   folder: string,
   listener: Listener,
   log: vscode.LogOutputChannel,
@@ -53,8 +54,8 @@ export function openConnection(
   const ready = new Promise<Link>((resolve, reject) => {
     const onReady = (status: EngineStatus) => {
       log.info(`Engine ${status.version}, protocol ${status.protocol}, process ${status.pid}`);
-      if (status.protocol !== PROTOCOL_VERSION) {
-        reject(mismatch(status));
+      if (status.version !== version || status.protocol !== PROTOCOL_VERSION) {
+        reject(mismatch(status, version));
         dispose();
         return;
       }
@@ -94,10 +95,10 @@ export function openConnection(
   return { ready, dispose };
 }
 
-function mismatch({ version, protocol }: EngineStatus): ProblemError {
+function mismatch({ version, protocol }: EngineStatus, own: string): ProblemError {
   return new ProblemError(
-    `The engine (Handrail ${version}) speaks protocol ${protocol}, and this extension needs ` +
-      `${PROTOCOL_VERSION}. Run \`handrail vscode install\`, then reload the window.`,
+    `The engine is Handrail ${version} and speaks protocol ${protocol}, but this extension is ` +
+      `${own} and needs ${PROTOCOL_VERSION}. Run \`handrail vscode install\`, then reload the window.`,
     ["retry", "settings", "log"],
   );
 }

@@ -4,7 +4,7 @@ import type { ChatEvent, CloseChat, EngineStatus, Methods } from "../protocol.ge
 import { type Connection, type Link, openConnection } from "./connection";
 import { workspaceFolders } from "./folders";
 import { keptKeys } from "./keys";
-import { locateEngine } from "./locate";
+import { extensionVersion, locateEngine } from "./locate";
 import type { ProblemError } from "./problem";
 
 type Mutation = {
@@ -100,7 +100,7 @@ export class Engine implements vscode.Disposable {
 
   private connect(): Connection {
     const [folder] = workspaceFolders();
-    const launcher = locateEngine(this.context.extensionPath, this.log);
+    const launcher = locateEngine(this.context, this.log);
     const listener = {
       onEvent: (event: ChatEvent) => this.events.fire(event),
       onChatChanged: (chat: string, isGone: boolean) => {
@@ -115,7 +115,13 @@ export class Engine implements vscode.Disposable {
         this.connectionChanges.fire();
       },
     };
-    const connection = openConnection(launcher, folder, listener, this.log);
+    const connection = openConnection(
+      launcher,
+      extensionVersion(this.context),
+      folder,
+      listener,
+      this.log,
+    );
     connection.ready = connection.ready.then((link) => this.lendKeys(link));
     connection.ready.then(
       () => this.connectionChanges.fire(),

@@ -62,7 +62,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerCodeCommands(panel),
     registerQuickFix(panel),
     registerBridge(context, log),
-    registerSetupGuide(context.extension.id, engine),
+    registerSetupGuide(context, engine, log, refresh),
     registerTrees(engine, panel, editing),
     showStatus(engine, panel),
   );

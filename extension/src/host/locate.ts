@@ -3,7 +3,7 @@
 import { existsSync, readFileSync, realpathSync } from "node:fs";
 import * as path from "node:path";
 import type * as vscode from "vscode";
-import { workspaceFolders } from "./folders";
+import { foldersOnDisk } from "./folders";
 import { ProblemError } from "./problem";
 import { setting } from "./settings";
 
@@ -12,10 +12,15 @@ export interface Launcher {
   args: string[];
 }
 
-export function locateEngine(extensionFolder: string, log: vscode.LogOutputChannel): Launcher {
+export function locateEngine(
+  context: vscode.ExtensionContext,
+  log: vscode.LogOutputChannel,
+): Launcher {
+  const recorded = path.join(context.extensionPath, "engine.json"); // by `handrail vscode install`
   const places: [string, () => Launcher | undefined][] = [
     ["The handrail.enginePath setting", fromSetting],
-    ["The path recorded at install", () => fromRecord(extensionFolder)],
+    ["The path recorded at install", () => fromRecord(recorded)],
+    ["The extension's own environment", () => fromRecord(privateRecord(context))],
     ["PATH, outside the workspace", fromPath],
   ];
   for (const [place, look] of places) {
@@ -24,10 +29,19 @@ export function locateEngine(extensionFolder: string, log: vscode.LogOutputChann
     if (found) return found;
   }
   throw new ProblemError(
-    "The Handrail engine was not found. Install Handrail, run `handrail vscode install` and " +
-      "reload the window, or set handrail.enginePath.",
+    "The Handrail engine was not found. Run Handrail: Open Setup Guide to install it, or set " +
+      "handrail.enginePath.",
     ["retry", "settings", "log"],
   );
+}
+
+export function extensionVersion({ extension }: vscode.ExtensionContext): string {
+  return (extension.packageJSON as { version: string }).version;
+}
+
+/** Names the engine that this version of the extension has installed for itself. */
+export function privateRecord(context: vscode.ExtensionContext): string {
+  return path.join(context.globalStorageUri.fsPath, "engines", `${extensionVersion(context)}.json`);
 }
 
 export function engineEnvironment(): NodeJS.ProcessEnv {
@@ -53,24 +67,27 @@ function fromSetting(): Launcher | undefined {
   );
 }
 
-/** `handrail vscode install` adds this file to the extension. */
-function fromRecord(extensionFolder: string): Launcher | undefined {
-  const file = path.join(extensionFolder, "engine.json");
+function fromRecord(file: string): Launcher | undefined {
   if (!existsSync(file)) return undefined;
   const recorded = JSON.parse(readFileSync(file, "utf8")) as Launcher;
   return existsSync(recorded.program) ? recorded : undefined;
 }
 
 function fromPath(): Launcher | undefined {
-  const name = process.platform === "win32" ? "handrail.exe" : "handrail";
-  const roots = workspaceFolders().map((folder) => realpathSync(folder));
-  const program = (process.env.PATH ?? "")
+  const program = findProgram("handrail");
+  return program === undefined ? undefined : { program, args: [] };
+}
+
+/** On PATH, but never in the workspace. */
+export function findProgram(command: string): string | undefined {
+  const name = process.platform === "win32" ? `${command}.exe` : command;
+  const roots = foldersOnDisk().map((folder) => realpathSync(folder));
+  return (process.env.PATH ?? "")
     .split(path.delimiter)
     .map((folder) => path.join(folder, name))
     .filter((file) => path.isAbsolute(file) && existsSync(file))
     .map((file) => realpathSync(file))
     .find((file) => !roots.some((root) => contains(root, file)));
-  return program === undefined ? undefined : { program, args: [] };
 }
 
 function contains(folder: string, file: string): boolean {

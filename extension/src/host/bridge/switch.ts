@@ -27,7 +27,7 @@ export function registerBridge(
 
   function follow(): void {
     if (isEnabled() && workspace.isTrusted) {
-      bridge ??= load().openBridge(context, log, () => locateEngine(context.extensionPath, log));
+      bridge ??= load().openBridge(context, log, () => locateEngine(context, log));
       return;
     }
     bridge?.turnOff();

@@ -2,15 +2,21 @@
 
 import * as vscode from "vscode";
 import type { Engine } from "../engine";
+import { installEngine } from "../installer";
 import { offering } from "../problem";
 import { modelInUse } from "../settings";
 import { registerCommands, withoutLinks } from "./commands";
 
 type Step = "engine" | "model";
 
-export function registerSetupGuide(extensionId: string, engine: Engine): vscode.Disposable {
+export function registerSetupGuide(
+  context: vscode.ExtensionContext,
+  engine: Engine,
+  log: vscode.LogOutputChannel,
+  refresh: () => void,
+): vscode.Disposable {
   const { executeCommand } = vscode.commands;
-  const guide = `${extensionId}#setup`;
+  const guide = `${context.extension.id}#setup`;
   /** A step is ticked when its key becomes true. */
   const setFound = (step: Step, found: boolean) =>
     executeCommand("setContext", `handrail.${step}Found`, found);
@@ -22,7 +28,32 @@ export function registerSetupGuide(extensionId: string, engine: Engine): vscode.
     await executeCommand("welcome.markStepIncomplete", `${guide}#${step}`).then(undefined, String);
   }
 
+  let installing: Thenable<boolean> | undefined;
+
+  /** False if the user has cancelled it. */
+  function install(): Thenable<boolean> {
+    const { Notification: location } = vscode.ProgressLocation;
+    const options = { location, title: "Installing the Handrail engine", cancellable: true };
+    return vscode.window.withProgress(options, async (_, cancellation) => {
+      const abort = new AbortController();
+      cancellation.onCancellationRequested(() => abort.abort());
+      try {
+        await installEngine(context, log, abort.signal);
+      } catch (error) {
+        if (!abort.signal.aborted) throw error;
+      } finally {
+        installing = undefined;
+      }
+      return !abort.signal.aborted;
+    });
+  }
+
   return registerCommands({
+    async installEngine() {
+      if (installing || !(await (installing = install()))) return;
+      refresh();
+      await executeCommand("handrail.checkSetup");
+    },
     async openSetupGuide() {
       await untick("engine"); // what worked once may be the very thing that is broken now
       await untick("model");
