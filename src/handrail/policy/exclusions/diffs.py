@@ -11,7 +11,7 @@ _HEADER = r"([|*\\/_ ]*)(diff --(?:git|cc|combined)|---|\+\+\+|(?:rename|copy) (
 _HUNK = r"(@@+) ((?:[-+]\d+(?:,\d+)? )+)@@"
 _NEXT_PART = r"diff --(?:git|cc|combined) |commit [0-9a-f]{7}"
 _BINARY_LINE = r"(?:literal|delta) \d+|[A-Za-z](?:[!-~]{5})+|"
-_QUOTED = r'"((?:[^"\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*+)"'
+QUOTED = r'"((?:[^"\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*+)"'
 
 
 def hide_diffs(output: str, is_excluded: Callable[[str], bool]) -> str:
@@ -72,8 +72,8 @@ def _versions_holding(line: str, parents: int) -> int:
 
 def _possible_paths(header: str, names: str) -> list[str]:
     """Each name less any leading folders: git's prefix and root are not known here."""
-    if quoted := re.findall(_QUOTED, names):
-        paths = [_unquote(name) for name in quoted]
+    if quoted := re.findall(QUOTED, names):
+        paths = [unquote(name) for name in quoted]
     elif header == "diff --git":  # the same name twice; if not, `rename` lines follow
         paths = [names[len(names) // 2 + 1 :]]
     else:
@@ -85,6 +85,6 @@ def _possible_paths(header: str, names: str) -> list[str]:
     ]
 
 
-def _unquote(name: str) -> str:
+def unquote(name: str) -> str:
     escaped = name.encode("utf-8", "replace")
     return codecs.decode(escaped, "unicode_escape").encode("latin-1").decode("utf-8", "replace")
