@@ -1,5 +1,6 @@
 """A valid request for each operation of the OpenAPI document."""
 
+import base64
 import json
 import secrets
 from dataclasses import dataclass
@@ -7,9 +8,10 @@ from dataclasses import dataclass
 from support.belongings import skill_text, words
 from support.team import PASSWORD
 from support.team_models import chat_request
+from support.workflows import chain
 
 _KINDS = "org user key invitation provider model agent skill integration memory routine chat file"
-_KINDS += " credential"
+_KINDS += " credential workflow run"
 # Which of the `Belongings` a parameter or field names. These are sent even where they are optional.
 _REFERENCES = {kind: kind for kind in _KINDS.split()} | {"Handrail-Link": "link"}
 
@@ -37,6 +39,9 @@ def _values(own, operation):
         "standing": {},
         "steer": "",
         "status": "done",
+        **dict.fromkeys(["version", "base_version"], 1),
+        "graph": chain(),
+        "content": base64.b64encode(json.dumps({"name": "a", "graph": chain()}).encode()).decode(),
     }
     particular = {
         "/skills": {"text": skill_text("plain")},

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from support.canned_server import CannedServer
 from support.scripted_model import ScriptedModel
 from support.team_models import enable_model
+from support.workflows import chain
 
 
 @contextmanager
@@ -100,6 +101,14 @@ class Belongings:
         sent = SentFile(chat_id=self.chat, name="sent", size=12, content=self.mark.encode())
         self.team.add(sent)
         return sent.id
+
+    @cached_property
+    def workflow(self):
+        return self._make(self.organization.owner, "workflows", name=self.mark, graph=chain())
+
+    @cached_property
+    def run(self):
+        return self._make(self.holder, f"workflows/{self.workflow}/runs", user_prompt=self.mark)
 
     @cached_property
     def link(self):

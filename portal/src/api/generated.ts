@@ -103,6 +103,21 @@ export interface Routes {
   "GET /api/orgs/{org}/usage": { params: { org: string; month?: string | null }; body: undefined; answer: UsageReport };
   "GET /api/orgs/{org}/usage/me": { params: { org: string; month?: string | null }; body: undefined; answer: UsageReport };
   "GET /api/orgs/{org}/usage/members": { params: { org: string; month?: string | null; offset?: number; limit?: number }; body: undefined; answer: PageMemberUsage };
+  "GET /api/orgs/{org}/workflows": { params: { org: string; offset?: number; limit?: number }; body: undefined; answer: PageWorkflowSummary };
+  "POST /api/orgs/{org}/workflows": { params: { org: string }; body: Document; answer: WorkflowView };
+  "POST /api/orgs/{org}/workflows/check": { params: { org: string }; body: GraphDraft; answer: GraphCheck };
+  "POST /api/orgs/{org}/workflows/import": { params: { org: string }; body: WorkflowFile; answer: ImportedWorkflow };
+  "DELETE /api/orgs/{org}/workflows/{workflow}": { params: { workflow: string; org: string }; body: undefined; answer: undefined };
+  "GET /api/orgs/{org}/workflows/{workflow}": { params: { workflow: string; org: string }; body: undefined; answer: WorkflowView };
+  "PUT /api/orgs/{org}/workflows/{workflow}": { params: { workflow: string; org: string }; body: WorkflowChange; answer: WorkflowView };
+  "GET /api/orgs/{org}/workflows/{workflow}/export": { params: { workflow: string; org: string }; body: undefined; answer: Document };
+  "GET /api/orgs/{org}/workflows/{workflow}/runs": { params: { workflow: string; org: string; offset?: number; limit?: number }; body: undefined; answer: PageRunSummary };
+  "POST /api/orgs/{org}/workflows/{workflow}/runs": { params: { workflow: string; org: string }; body: NewRun; answer: RunSummary };
+  "GET /api/orgs/{org}/workflows/{workflow}/runs/{run}": { params: { workflow: string; run: string; org: string }; body: undefined; answer: RunView };
+  "POST /api/orgs/{org}/workflows/{workflow}/runs/{run}/cancel": { params: { workflow: string; run: string; org: string }; body: undefined; answer: undefined };
+  "GET /api/orgs/{org}/workflows/{workflow}/runs/{run}/events": { params: { workflow: string; run: string; org: string }; body: undefined; answer: undefined };
+  "GET /api/orgs/{org}/workflows/{workflow}/versions": { params: { workflow: string; org: string; offset?: number; limit?: number }; body: undefined; answer: PageVersionSummary };
+  "GET /api/orgs/{org}/workflows/{workflow}/versions/{version}": { params: { workflow: string; version: number; org: string }; body: undefined; answer: Document };
   "POST /api/password/forgot": { params: object; body: ForgottenPassword; answer: undefined };
   "POST /api/password/reset": { params: object; body: PasswordReset; answer: undefined };
   "GET /api/server": { params: object; body: undefined; answer: ServerFacts };
@@ -159,6 +174,13 @@ export interface Budgets {
   member_usd: number | null;
 }
 
+export interface Call {
+  user_prompt?: string;
+  system_prompt?: string;
+  session_id?: string;
+  variables?: unknown;
+}
+
 export interface Cause {
   code: string;
   message: string;
@@ -187,6 +209,14 @@ export interface ChatView {
 
 export interface CheckoutRequest {
   interval: "month" | "year";
+}
+
+export interface ConditionNode {
+  id: string;
+  name?: string;
+  position?: Position;
+  type: "if_node";
+  condition?: string;
 }
 
 export interface CredentialRequest {
@@ -234,6 +264,18 @@ export interface DeviceTokenRequest {
   client_id?: string;
   grant_type?: string;
   device_code?: string;
+}
+
+export interface Document {
+  name: string;
+  description?: string;
+  graph: Graph;
+}
+
+export interface Edge {
+  source: string;
+  target: string;
+  branch?: "true" | "false" | null;
 }
 
 export interface EditorAccepted {
@@ -296,6 +338,15 @@ export interface EditorWorking {
   call: string;
 }
 
+export interface ExtractionNode {
+  id: string;
+  name?: string;
+  position?: Position;
+  type: "output_parser";
+  path?: string;
+  if_missing?: "fail" | "null";
+}
+
 export interface Failure {
   error: Cause;
 }
@@ -319,8 +370,33 @@ export interface Founding {
   organization: string;
 }
 
+export interface Graph {
+  nodes: (TriggerNode | TemplateNode | ModelNode | ConditionNode | ExtractionNode | OutputNode)[];
+  edges: Edge[];
+  timeout_seconds?: number;
+}
+
+export interface GraphCheck {
+  problems: GraphProblem[];
+}
+
+export interface GraphDraft {
+  graph: Graph;
+  workflow?: string | null;
+}
+
+export interface GraphProblem {
+  node: string | null;
+  message: string;
+}
+
 export interface Health {
   status: "ok";
+}
+
+export interface ImportedWorkflow {
+  problems: GraphProblem[];
+  document: Document;
 }
 
 export interface IntegrationRequest {
@@ -438,6 +514,16 @@ export interface ModelAbilities {
   constrained: boolean | null;
 }
 
+export interface ModelNode {
+  id: string;
+  name?: string;
+  position?: Position;
+  type: "llm_call";
+  model?: string;
+  system?: string;
+  prompt?: string;
+}
+
 export interface ModelOverrides {
   context_window?: number | null;
   max_output_tokens?: number | null;
@@ -527,6 +613,24 @@ export interface NewMessage {
   read_only?: boolean;
 }
 
+export interface NewRun {
+  user_prompt?: string;
+  system_prompt?: string;
+  session_id?: string;
+  variables?: unknown;
+  graph?: Graph | null;
+}
+
+export interface NodeRunView {
+  node: string;
+  status: "running" | "success" | "error" | "canceled" | "skipped";
+  started_at: string;
+  ended_at: string | null;
+  branch: "true" | "false" | null;
+  error: string | null;
+  output: unknown;
+}
+
 export interface OAuthFailure {
   error: string;
   error_description: string;
@@ -566,6 +670,15 @@ export interface OrganizationView {
   id: string;
   name: string;
   role: "member" | "admin" | "owner";
+}
+
+export interface OutputNode {
+  id: string;
+  name?: string;
+  position?: Position;
+  type: "output";
+  template?: string;
+  format?: "text" | "json";
 }
 
 export interface OwnBudget {
@@ -637,8 +750,23 @@ export interface PageRoutineView {
   next: number | null;
 }
 
+export interface PageRunSummary {
+  items: RunSummary[];
+  next: number | null;
+}
+
 export interface PageSkillView {
   items: SkillView[];
+  next: number | null;
+}
+
+export interface PageVersionSummary {
+  items: VersionSummary[];
+  next: number | null;
+}
+
+export interface PageWorkflowSummary {
+  items: WorkflowSummary[];
   next: number | null;
 }
 
@@ -670,6 +798,11 @@ export interface PlanView {
   intervals: ("month" | "year")[];
   has_subscription: boolean;
   has_billing: boolean;
+}
+
+export interface Position {
+  x: number;
+  y: number;
 }
 
 export interface PriceTier {
@@ -744,6 +877,36 @@ export interface RoutineView {
   problem: string;
 }
 
+export interface RunSummary {
+  id: string;
+  status: "running" | "success" | "error" | "canceled";
+  trigger: "webhook" | "mcp" | "test";
+  version: number | null;
+  created_at: string;
+  ended_at: string | null;
+  failed_node: string | null;
+  error: string | null;
+  member: string;
+  is_own: boolean;
+}
+
+export interface RunView {
+  id: string;
+  status: "running" | "success" | "error" | "canceled";
+  trigger: "webhook" | "mcp" | "test";
+  version: number | null;
+  created_at: string;
+  ended_at: string | null;
+  failed_node: string | null;
+  error: string | null;
+  member: string;
+  is_own: boolean;
+  graph: Graph;
+  call: Call;
+  nodes: NodeRunView[];
+  output: unknown;
+}
+
 export interface ServerFacts {
   needs_setup: boolean;
   mail: boolean;
@@ -779,6 +942,22 @@ export interface StripePage {
   url: string;
 }
 
+export interface TemplateNode {
+  id: string;
+  name?: string;
+  position?: Position;
+  type: "prompt_template";
+  template?: string;
+}
+
+export interface TriggerNode {
+  id: string;
+  name?: string;
+  position?: Position;
+  type: "webhook_input";
+  path?: string;
+}
+
 export interface TurnReceipt {
   chat: string;
   turn: string;
@@ -801,6 +980,12 @@ export interface UsageReport {
   models: ModelUsage[];
 }
 
+export interface VersionSummary {
+  version: number;
+  author: string;
+  created_at: string;
+}
+
 export interface WaitingDevice {
   user_code: string;
   device: string;
@@ -808,4 +993,34 @@ export interface WaitingDevice {
   is_same_address: boolean;
   requested_at: string;
   expires_at: string;
+}
+
+export interface WorkflowChange {
+  name: string;
+  description?: string;
+  graph: Graph;
+  base_version: number;
+}
+
+export interface WorkflowFile {
+  content: string;
+}
+
+export interface WorkflowSummary {
+  id: string;
+  name: string;
+  description: string;
+  version: number;
+  webhook_path: string | null;
+  updated: string;
+}
+
+export interface WorkflowView {
+  id: string;
+  name: string;
+  description: string;
+  version: number;
+  webhook_path: string | null;
+  updated: string;
+  graph: Graph;
 }

@@ -14,6 +14,7 @@ _NAMES = [
     "credentials",
     "abilities",  # before the turns that are taken over at the start
     "hosted",
+    "workflows",  # at once, since DBOS now brings runs back
     "link",
     "portal",
 ]

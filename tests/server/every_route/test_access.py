@@ -14,7 +14,7 @@ APP = create_app()
 ALL = operations(APP.openapi())
 LEAST_ROLE = {"member": "member", "admin": "admin", "recent-admin": "admin", "owner": "owner"}
 ROLES = ["member", "admin", "owner"]
-PERSONAL = {"key", "memory", "routine", "chat", "file", "link"}
+PERSONAL = {"key", "memory", "routine", "chat", "file", "link", "run"}
 # Past every check of access, these stop at something that this server or moment lacks.
 STOPPED_LATER = {
     "POST /api/me/verification": "sends no email",

@@ -303,6 +303,25 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("org_id", "month", "user_id", "model", name=op.f("pk_spending")),
     )
     op.create_table(
+        "workflows",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("webhook_path", sa.String(), nullable=True),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("updated", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["org_id"], ["organizations.id"], name=op.f("fk_workflows_org_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_workflows")),
+        sa.UniqueConstraint(
+            "org_id", "webhook_path", name=op.f("uq_workflows_org_id_webhook_path")
+        ),
+    )
+    op.create_index(op.f("ix_workflows_org_id"), "workflows", ["org_id"], unique=False)
+    op.create_table(
         "agent_switches",
         sa.Column("agent_id", sa.String(), nullable=False),
         sa.Column("searches_web", sa.Boolean(), nullable=False),
@@ -469,6 +488,73 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_skills_agent_id"), "skills", ["agent_id"], unique=False)
     op.create_table(
+        "workflow_runs",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("org_id", sa.String(), nullable=False),
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("user_id", sa.String(), nullable=False),
+        sa.Column("trigger", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=True),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("deadline", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("stop_reason", sa.String(), nullable=True),
+        sa.Column("epoch", sa.Integer(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("failed_node", sa.String(), nullable=True),
+        sa.Column("graph", sa.LargeBinary(), nullable=False),
+        sa.Column("call", sa.LargeBinary(), nullable=False),
+        sa.Column("output", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["org_id"],
+            ["organizations.id"],
+            name=op.f("fk_workflow_runs_org_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["user_id"], ["users.id"], name=op.f("fk_workflow_runs_user_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["workflow_id"],
+            ["workflows.id"],
+            name=op.f("fk_workflow_runs_workflow_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_workflow_runs")),
+    )
+    op.create_index(op.f("ix_workflow_runs_org_id"), "workflow_runs", ["org_id"], unique=False)
+    op.create_index(op.f("ix_workflow_runs_status"), "workflow_runs", ["status"], unique=False)
+    op.create_index(op.f("ix_workflow_runs_user_id"), "workflow_runs", ["user_id"], unique=False)
+    op.create_index(
+        op.f("ix_workflow_runs_workflow_id"), "workflow_runs", ["workflow_id"], unique=False
+    )
+    op.create_table(
+        "workflow_versions",
+        sa.Column("id", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("workflow_id", sa.String(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("author", sa.String(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("description", sa.String(), nullable=False),
+        sa.Column("graph", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["workflow_id"],
+            ["workflows.id"],
+            name=op.f("fk_workflow_versions_workflow_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_workflow_versions")),
+        sa.UniqueConstraint(
+            "workflow_id", "version", name=op.f("uq_workflow_versions_workflow_id_version")
+        ),
+    )
+    op.create_index(
+        op.f("ix_workflow_versions_workflow_id"), "workflow_versions", ["workflow_id"], unique=False
+    )
+    op.create_table(
         "workspace_folders",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("agent_id", sa.String(), nullable=True),
@@ -612,6 +698,28 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_turns")),
         sa.UniqueConstraint("chat_id", "command_id", name=op.f("uq_turns_chat_id_command_id")),
+    )
+    op.create_table(
+        "workflow_node_runs",
+        sa.Column("run_id", sa.String(), nullable=False),
+        sa.Column("node", sa.String(), nullable=False),
+        sa.Column("type", sa.String(), nullable=False),
+        sa.Column("status", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("started_revision", sa.Integer(), nullable=False),
+        sa.Column("started_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("ended_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("branch", sa.String(), nullable=True),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.Column("output", sa.LargeBinary(), nullable=True),
+        sa.Column("said", sa.LargeBinary(), nullable=True),
+        sa.ForeignKeyConstraint(
+            ["run_id"],
+            ["workflow_runs.id"],
+            name=op.f("fk_workflow_node_runs_run_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("run_id", "node", name=op.f("pk_workflow_node_runs")),
     )
     op.create_table(
         "editor_calls",

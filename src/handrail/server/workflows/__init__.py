@@ -1,0 +1,1 @@
+"""Workflows: versioned graphs of nodes, and their durable runs."""

@@ -1,0 +1,1 @@
+"""The kinds of node, one to a file. `graph.py` lists them."""

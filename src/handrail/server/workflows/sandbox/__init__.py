@@ -1,0 +1,1 @@
+"""Templates and queries are evaluated in other processes, which can be ended."""

@@ -1,0 +1,51 @@
+"""What a node has to work with while it runs."""
+
+import re
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import msgspec
+
+from handrail.policy.redaction import Redactor
+from handrail.protocol.errors import HandrailError
+from handrail.server.services import Services
+from handrail.server.workflows.sandbox.pool import Sandbox
+from handrail.server.workflows.values import Call
+
+Branch = Literal["true", "false"]
+NAMES = (*Call.model_fields, "input", "nodes")  # all that a template sees
+
+
+@dataclass
+class Step:
+    services: Services
+    org_id: str
+    user_id: str  # who began the run, and pays for it
+    workflow_id: str
+    run_id: str
+    key: str  # of this node in this run, and the same after a takeover
+    call: Call
+    input: Any
+    outputs: Mapping[str, Any]  # by node
+    redactor: Redactor
+    say: Callable[[str], Awaitable[None]]  # streams text to those who follow the run
+    branch: Branch | None = None  # a condition sets it
+    is_handed_over: bool = False  # whether a cancellation only moves the run to another server
+
+    async def render(self, source: str) -> str:
+        if "{{" not in source and "{%" not in source:
+            return source
+        # Only what the template can mean is copied to the sandbox.
+        words = set(re.findall(r"\w+", source))
+        nodes = {id: self.outputs[id] for id in words if id in self.outputs}
+        scope = {**vars(self.call), "input": self.input, "nodes": nodes}
+        named = {name: value for name, value in scope.items() if name in words}
+        return str(await self.services.the(Sandbox).ask("render", source, named))
+
+    async def render_json(self, source: str) -> Any:
+        try:
+            return msgspec.json.decode(await self.render(source))
+        except (msgspec.DecodeError, RecursionError) as error:
+            advice = "Insert values with the json filter, as in {{ input | json }}."
+            raise HandrailError(f"The template did not give JSON ({error}). {advice}") from None
