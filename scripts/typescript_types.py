@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import inspect
 
 from handrail.protocol import PROTOCOL_VERSION, events, items, methods
+from handrail.protocol.methods import lm
 from handrail.protocol.methods.base import Params
 from handrail.protocol.methods.chats import ChatChanged
 from handrail.protocol.methods.editor import EDITOR_METHODS
@@ -16,6 +17,7 @@ NOTIFICATIONS = {
     "chat/event": events.Event,
     "chat/changed": ChatChanged,
     "inspect/progress": Progress,
+    **lm.NOTIFICATIONS,
     "engine/ready": EngineStatus,  # the first line from `handrail connect`
 }
 
@@ -88,7 +90,7 @@ def generate() -> str:
         "// Generated from src/handrail/protocol by scripts/generate-types. Do not edit.",
         f"export const PROTOCOL_VERSION = {PROTOCOL_VERSION};",
         interface("Methods", types.methods(methods.all_methods())),
-        interface("EditorMethods", types.methods(EDITOR_METHODS)),
+        interface("EditorMethods", types.methods(EDITOR_METHODS | lm.EDITOR_METHODS)),
         interface("Notifications", notifications),
         f"export type Item = {types.name(items.Item)};",
         f"export type ChatEvent = {types.name(events.Event)};",

@@ -55,6 +55,10 @@ export interface Methods {
   "job/list": { params: Params; result: JobListing };
   "job/read": { params: ReadJob; result: JobOutput };
   "job/stop": { params: StopJob; result: Empty };
+  "lm/part": { params: LmPart; result: Empty };
+  "lm/list": { params: ModelChoice; result: OwnModels };
+  "lm/ask": { params: AskOwnModel; result: LmEnding };
+  "lm/stop": { params: LmRequest; result: Empty };
   "mcp/check": { params: CheckServers; result: ServerListing };
   "mcp/add": { params: AddServer; result: Saved };
   "mcp/remove": { params: NamedServer; result: Saved };
@@ -115,12 +119,17 @@ export interface EditorMethods {
   "editor/problems": { params: ReadProblems; result: Diagnostics };
   "editor/outline": { params: ReadOutline; result: Outline };
   "editor/find": { params: FindSymbol; result: Locations };
+  "editor/models": { params: SelectModels; result: EditorModels };
+  "editor/count": { params: CountTokens; result: TokenCount };
+  "editor/ask": { params: AskEditorModel; result: LmEnding };
 }
 
 export interface Notifications {
   "chat/event": Upsert | Delta | Discard | StateChanged | Gap;
   "chat/changed": ChatChanged;
   "inspect/progress": Progress;
+  "editor/part": LmPart;
+  "editor/stop": LmRequest;
   "engine/ready": EngineStatus;
 }
 
@@ -215,6 +224,24 @@ export interface ApprovalItem {
   diff: string;
   rule: string | null;
   proposal: Proposal | null;
+}
+
+export interface AskEditorModel {
+  request: string;
+  vendor: string;
+  id: string;
+  messages: LmMessage[];
+  tools: ToolSpec[];
+}
+
+export interface AskOwnModel {
+  request: string;
+  asker: string;
+  choice: ModelChoice;
+  folders: string[];
+  messages: LmMessage[];
+  tools?: ToolSpec[];
+  must_call?: boolean;
 }
 
 export interface AttachmentItem {
@@ -411,6 +438,12 @@ export interface Controller {
   name: string;
 }
 
+export interface CountTokens {
+  vendor: string;
+  id: string;
+  text: string;
+}
+
 export interface DeleteChat {
   command_id: string;
   chat: string;
@@ -491,6 +524,18 @@ export interface EditorContext {
   selection?: SelectionAttachment | null;
   open_tabs?: string[];
   diagnostics?: Diagnostic[];
+}
+
+export interface EditorModel {
+  vendor: string;
+  id: string;
+  max_input_tokens: number;
+  calls_tools: boolean;
+  sees_images: boolean;
+}
+
+export interface EditorModels {
+  models: EditorModel[];
 }
 
 export type Empty = Record<string, never>;
@@ -743,6 +788,29 @@ export interface ListTasks {
   limit?: number;
 }
 
+export interface LmEnding {
+  failure: LmFailure | null;
+}
+
+export interface LmFailure {
+  code: string;
+  message: string;
+}
+
+export interface LmMessage {
+  role: "assistant" | "system" | "user";
+  parts: (Text | Image | ToolCall | ToolResult)[];
+}
+
+export interface LmPart {
+  request: string;
+  part: Text | Image | ToolCall;
+}
+
+export interface LmRequest {
+  request: string;
+}
+
 export interface Location {
   path: string;
   line: number;
@@ -880,6 +948,16 @@ export interface OutlineEntry {
   line: number;
   last_line: number;
   depth: number;
+}
+
+export interface OwnModel {
+  id: string | null;
+  max_input_tokens: number;
+  max_output_tokens: number;
+}
+
+export interface OwnModels {
+  models: OwnModel[];
 }
 
 export interface Page {
@@ -1183,6 +1261,7 @@ export interface ResultItem {
   at: number;
   cap: "day" | "month" | "task" | "tokens" | null;
   raise_to: number | null;
+  estimated: boolean;
 }
 
 export interface Row {
@@ -1276,6 +1355,10 @@ export interface SavedSetup {
 
 export interface SelectAgent {
   agent: string | null;
+}
+
+export interface SelectModels {
+  vendor?: string | null;
 }
 
 export interface SelectOrganization {
@@ -1517,12 +1600,32 @@ export interface Terms {
   is_restored: boolean;
 }
 
+export interface Text {
+  type: "text";
+  text: string;
+  echo?: Record<string, unknown> | null;
+}
+
 export interface ThinkingItem {
   type: "thinking";
   id: number;
   task: string;
   text: string;
   streaming: boolean;
+}
+
+export interface TokenCount {
+  tokens: number;
+}
+
+export interface ToolCall {
+  type: "call";
+  id: string;
+  name: string;
+  arguments: string;
+  problem?: string | null;
+  echo?: Record<string, unknown> | null;
+  image?: string | null;
 }
 
 export interface ToolItem {
@@ -1542,6 +1645,21 @@ export interface ToolItem {
   is_watched: boolean;
 }
 
+export interface ToolResult {
+  type: "tool";
+  call_id: string;
+  name: string;
+  text: string;
+  is_error?: boolean;
+  images?: Image[];
+}
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  parameters: Record<string, unknown>;
+}
+
 export interface Undo {
   command_id: string;
   chat?: string | null;
@@ -1559,6 +1677,7 @@ export interface UnsavedFiles {
   open?: string[];
   drafts?: Record<string, string>;
   has_languages?: boolean;
+  has_models?: boolean;
 }
 
 export interface Unsent {

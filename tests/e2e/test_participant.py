@@ -38,7 +38,7 @@ def conversation(chat, window, workspace):
     workspace.write("prices.txt", "one\ntwo\nthree\n")
     window.run_command("Neighbour: Start Conversation")
     made = Conversation(window)
-    expect(window.page.locator(".interactive-input-part").first).to_contain_text("Unused")
+    expect(window.page.locator(".interactive-input-part").first).to_contain_text("Handrail")
     expect(made.replies).to_have_count(0)
     yield made
     window.close_editors()

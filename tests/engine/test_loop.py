@@ -34,6 +34,7 @@ def test_the_result_comes_from_the_record_and_not_from_the_model(project):
         "cost_usd": result["cost_usd"],
         "cap": None,
         "raise_to": None,
+        "estimated": False,
     }
 
 

@@ -2,8 +2,14 @@
 
 import { spawn } from "node:child_process";
 import type * as vscode from "vscode";
-import { type ChatEvent, type EngineStatus, PROTOCOL_VERSION } from "../protocol.generated";
+import {
+  type ChatEvent,
+  type EngineStatus,
+  type LmPart,
+  PROTOCOL_VERSION,
+} from "../protocol.generated";
 import { editorHandlers, reportUnsavedFiles } from "./editor/editorPort";
+import { EditorModels } from "./lm/editorModels";
 import { engineEnvironment, type Launcher } from "./locate";
 import { ProblemError } from "./problem";
 import { Rpc } from "./rpc";
@@ -13,6 +19,7 @@ export interface Listener {
   onChatChanged(chat: string, isGone: boolean): void;
   onProgress(text: string): void;
   onAccountChanged(): void;
+  onPart(part: LmPart): void;
   /** A connection that had been ready has ended by itself. */
   onLost(cause: ProblemError): void;
 }
@@ -44,10 +51,12 @@ export function openConnection(
   let reporting: vscode.Disposable | undefined;
   let disposed = false;
   let said = "";
+  let models: EditorModels | undefined;
 
   function dispose(): void {
     disposed = true;
     reporting?.dispose();
+    models?.dispose();
     relay.kill();
   }
 
@@ -63,6 +72,7 @@ export function openConnection(
       resolve({ rpc, status });
     };
     const onEvent = (event: ChatEvent) => listener.onEvent(event);
+    models = new EditorModels((part) => rpc.notify("lm/part", part));
     const handlers = {
       "engine/ready": onReady,
       "chat/event": onEvent,
@@ -70,9 +80,11 @@ export function openConnection(
         listener.onChatChanged(chat, is_gone),
       "inspect/progress": ({ text }: { text: string }) => listener.onProgress(text),
       "account/changed": () => listener.onAccountChanged(),
+      "editor/part": (part: LmPart) => listener.onPart(part),
       ...editorHandlers,
+      ...models.handlers,
     };
-    const rpc = new Rpc(relay.stdout, relay.stdin, handlers, (line) => {
+    const rpc: Rpc = new Rpc(relay.stdout, relay.stdin, handlers, (line) => {
       log.warn(`Not a protocol frame: ${line.slice(0, 200)}`);
     });
 

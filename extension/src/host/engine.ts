@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
-import type { ChatEvent, CloseChat, EngineStatus, Methods } from "../protocol.generated";
+import type { ChatEvent, CloseChat, EngineStatus, LmPart, Methods } from "../protocol.generated";
 import { type Connection, type Link, openConnection } from "./connection";
 import { workspaceFolders } from "./folders";
 import { keptKeys } from "./keys";
@@ -19,6 +19,7 @@ export class Engine implements vscode.Disposable {
   private readonly erasures = new vscode.EventEmitter<string>();
   private readonly progress = new vscode.EventEmitter<string>();
   private readonly accountChanges = new vscode.EventEmitter<void>();
+  private readonly parts = new vscode.EventEmitter<LmPart>();
   private readonly connectionChanges = new vscode.EventEmitter<void>();
   /** A connection has become ready, or has ended for any reason. */
   readonly onConnectionChanged = this.connectionChanges.event;
@@ -29,6 +30,8 @@ export class Engine implements vscode.Disposable {
   readonly onProgress = this.progress.event;
   /** Another client has signed in or out, or changed the selection. */
   readonly onAccountChanged = this.accountChanges.event;
+  /** A piece of the reply to an `lm/ask`. */
+  readonly onPart = this.parts.event;
   readonly onLost = this.losses.event;
   private readonly held = new Set<{ chat: string }>();
   private connection: Connection | undefined;
@@ -109,6 +112,7 @@ export class Engine implements vscode.Disposable {
       },
       onProgress: (text: string) => this.progress.fire(text),
       onAccountChanged: () => this.accountChanges.fire(),
+      onPart: (part: LmPart) => this.parts.fire(part),
       onLost: (cause: ProblemError) => {
         this.connection = undefined;
         this.losses.fire(cause);

@@ -4,6 +4,7 @@ import { registerBridge } from "./bridge/switch";
 import { createEditing } from "./editor";
 import { Engine } from "./engine";
 import { InspectorsPage } from "./inspectors/page";
+import { registerModelProvider } from "./lm/provider";
 import { registerChatCommands } from "./native/chatCommands";
 import { registerCodeCommands } from "./native/codeCommands";
 import { registerCommands } from "./native/commands";
@@ -55,6 +56,7 @@ export function activate(context: vscode.ExtensionContext): void {
       openInspectors: (name?: unknown) => inspectors.open(name),
     }),
     registerParticipant(context.extensionUri, engine, editing),
+    registerModelProvider(engine, context.workspaceState, log),
     warnOfContainer(engine, context.globalState),
     registerMoves(engine, context.workspaceState),
     registerChatCommands(engine, panel, editing),

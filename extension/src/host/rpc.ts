@@ -62,6 +62,11 @@ export class Rpc {
     });
   }
 
+  /** A call that gets no answer. */
+  notify<M extends keyof Methods>(method: M, params: Methods[M]["params"]): void {
+    if (!this.closed) this.send({ method, params });
+  }
+
   /** Fails every call, open or yet to come, with `cause`. */
   close(cause: Error): void {
     this.closed = cause;

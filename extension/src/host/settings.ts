@@ -16,8 +16,12 @@ export function modelChoice(): ModelChoice {
 /** The choice in the composer's menu comes before the settings. */
 export async function modelInUse(engine: Engine): Promise<ModelChoice> {
   const { model } = await engine.call("choices/read", {});
+  return model ? withAddress(engine, model) : modelChoice();
+}
+
+export async function withAddress(engine: Engine, model: string): Promise<ModelChoice> {
   const settings = modelChoice();
-  if (!model || !settings.base_url) return model ? { model } : settings;
+  if (!settings.base_url) return { model };
   // That address is the default provider's, and another's key must not reach it.
   const usual = await engine.call("model/choose", settings).catch(() => undefined);
   return usual && providerOf(usual.model) === providerOf(model)

@@ -2,7 +2,7 @@
 
 import type { Choices, Profile, StartTask } from "../protocol.generated";
 import type { Engine } from "./engine";
-import { modelInUse, providerOf } from "./settings";
+import { modelChoice, providerOf, withAddress } from "./settings";
 
 export type Mode = NonNullable<Profile["access"]>;
 export type ChosenTerms = Pick<StartTask, "profile" | "model" | "base_url" | "effort"> & {
@@ -21,7 +21,7 @@ export async function chosenTerms(engine: Engine, choices: Choices): Promise<Cho
   const keepsProvider =
     profile?.model && providerOf(model ?? profile.model) === providerOf(profile.model);
   return {
-    ...(keepsProvider ? { model } : await modelInUse(engine)),
+    ...(keepsProvider ? { model } : model ? await withAddress(engine, model) : modelChoice()),
     profile: choices.profile,
     effort,
     access: modeOf(choices, profile),

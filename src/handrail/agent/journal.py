@@ -100,6 +100,7 @@ class Journal(Replay):
             time.time(),
             shortfall.cap if shortfall else None,
             shortfall.raise_to if shortfall else None,
+            tally.is_estimated,
         )
 
     def end(

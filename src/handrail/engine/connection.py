@@ -51,6 +51,7 @@ class Connection(Link):
         self.env: Mapping[str, str] = {}
         self.identity = Controller(os.urandom(4).hex(), "")
         self.watches_chats = False
+        self.closing: asyncio.Future[None] = asyncio.get_running_loop().create_future()
         self._service = service
         self._feeds: dict[str, Feed] = {}
         self._missed: dict[str, int] = {}  # by chat, the last event that was dropped
@@ -73,9 +74,15 @@ class Connection(Link):
 
     def notify(self, method: str, params: Struct, urgent: bool = False) -> None:
         if not self.is_congested:
-            self.send(_encode({"jsonrpc": "2.0", "method": method, "params": params}), urgent)
+            self.tell(method, params, urgent)
+
+    def tell(self, method: str, params: Struct, urgent: bool = True) -> None:
+        """For a notification that must not be dropped."""
+        self.send(_encode({"jsonrpc": "2.0", "method": method, "params": params}), urgent)
 
     async def request(self, method: str, params: Struct, result: type[T]) -> T:
+        if self.is_closed:
+            raise HandrailError("The editor could not do it: it was closed.")
         self._last_id = number = self._last_id + 1
         answer = self._asked[number] = asyncio.get_running_loop().create_future()
         self.send(_encode({"jsonrpc": "2.0", "id": number, "method": method, "params": params}))
@@ -95,6 +102,7 @@ class Connection(Link):
 
     def connection_lost(self, exc: Exception | None) -> None:
         super().connection_lost(exc)
+        self.closing.set_result(None)
         for chat in list(self._feeds):
             self.unsubscribe(chat)
         for number in self._asked:

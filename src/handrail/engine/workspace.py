@@ -139,7 +139,13 @@ class Workspace:
         settings = load_settings(self.config_file)
         team = partial(self._team_models, time.time()) if settings.team.url else None
         sources: dict[str, Callable[[Caller], Source]] = {}
+        sources["vscode"] = partial(self._window_models, env)
         return Caller(env, settings, self.credentials.get, cache, team=team, sources=sources)
+
+    def _window_models(self, env: Mapping[str, str], caller: Caller) -> Source:
+        from handrail.engine.lm.source import WindowModels
+
+        return WindowModels(self.editors, env, caller)
 
     def _team_models(self, began: float, caller: Caller) -> TeamModels:
         from handrail.team.models import GatewayModels

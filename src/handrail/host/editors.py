@@ -98,6 +98,7 @@ class Holdings(Struct):
     sources: dict[str, Tab] = {}  # of the drafts
     reviewed: list[ReviewedDraft] = []
     has_languages: bool = True
+    has_models: bool = False
 
 
 class Editors:
@@ -113,7 +114,7 @@ class Editors:
         unsaved = tabs(files.paths)
         self._activity.touch_in_editor(held.unsaved.keys() ^ unsaved.keys())  # typed in, or saved
         held.open, held.unsaved, held.sources = tabs(files.open), unsaved, tabs(files.drafts)
-        held.has_languages = files.has_languages
+        held.has_languages, held.has_models = files.has_languages, files.has_models
         held.unreadable = set(tabs(files.unreadable))
         held.drafts = {
             path: Tab(editor, files.drafts[source.path], is_draft=True)
@@ -125,6 +126,9 @@ class Editors:
 
     def held_by(self, editor: Editor) -> Holdings:
         return self._holdings.get(editor) or Holdings()
+
+    def with_models(self) -> list[Editor]:
+        return [editor for editor, held in self._holdings.items() if held.has_models]
 
     def unsaved_paths(self) -> list[str]:
         everything = self._holdings.values()

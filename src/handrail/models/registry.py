@@ -33,7 +33,7 @@ async def choose_model(
 ) -> str:
     """PROVIDER:NAME of the model that was asked for, or else of the first found and accepted."""
     _check_settings(caller)
-    if named := _named_model(model, caller):
+    if named := named_model(model, caller):
         split(named)
         return named
     if caller.key:
@@ -59,6 +59,7 @@ async def choose_model(
         "No model is set, no key was found, and no local server offers a model. "
         f"Run `handrail setup`; or set one of {variables}; "
         "or start Ollama, llama.cpp or LM Studio with a model. "
+        "In VS Code, the model menu also has the editor's own models. "
         "If your team has a server, sign in with `handrail login`, or Handrail: Sign In in VS Code."
     )
 
@@ -73,6 +74,8 @@ async def open_model(model: str | None, base_url: str | None, caller: Caller) ->
     if provider in KEYLESS:
         if base_url or caller.key:
             raise UsageError(f"{chosen} takes no address and no key. Leave them out.")
+        if provider.name not in caller.sources:
+            raise UsageError(f"{chosen} serves only Handrail's own tasks. Choose another model.")
         return await caller.sources[provider.name](caller).open(name)
     url = (
         named_url(model, base_url, caller)
@@ -85,7 +88,7 @@ async def open_model(model: str | None, base_url: str | None, caller: Caller) ->
 
 async def list_models(model: str | None, base_url: str | None, caller: Caller) -> ModelListing:
     _check_settings(caller)
-    named, url = _named_model(model, caller), named_url(model, base_url, caller)
+    named, url = named_model(model, caller), named_url(model, base_url, caller)
     chosen = split(named)[0] if named else COMPATIBLE if url else None
     keyless = (source(caller).listed() for source in caller.sources.values())
     listings = await asyncio.gather(_team_listing(caller), catalog(chosen, url, caller), *keyless)
@@ -117,13 +120,13 @@ async def close() -> None:
     await transport.close()
 
 
-def _named_model(model: str | None, caller: Caller) -> str | None:
+def named_model(model: str | None, caller: Caller) -> str | None:
     return model or caller.env.get("HANDRAIL_MODEL") or caller.settings.model
 
 
 def named_url(model: str | None, base_url: str | None, caller: Caller) -> str | None:
     """The default address goes with the default model: another provider's key must not reach it."""
-    default = _named_model(None, caller)
+    default = named_model(None, caller)
     if base_url or (model and default and model.partition(":")[0] != default.partition(":")[0]):
         return base_url
     return caller.env.get("HANDRAIL_BASE_URL")

@@ -1,17 +1,6 @@
-const { commands, Disposable, EventEmitter, FileSystemError, FileType, lm, workspace } =
+const { commands, Disposable, EventEmitter, FileSystemError, FileType, workspace } =
   require("vscode");
-
-// VS Code calls no chat participant until a model is selected. This one is never asked.
-const MODEL = {
-  id: "unused",
-  name: "Unused",
-  family: "unused",
-  version: "1",
-  maxInputTokens: 1000,
-  maxOutputTokens: 1000,
-  capabilities: { toolCalling: true },
-  isUserSelectable: true,
-};
+const { registerModels } = require("./models");
 
 function refuse(uri) {
   throw FileSystemError.NoPermissions(uri);
@@ -36,16 +25,10 @@ const EMPTY_FOLDER = {
 
 exports.activate = () => {
   workspace.registerFileSystemProvider("virtual", EMPTY_FOLDER, { isReadonly: true });
-  lm.registerLanguageModelChatProvider("neighbour", {
-    provideLanguageModelChatInformation: () => [MODEL],
-    provideLanguageModelChatResponse: () => Promise.reject(new Error("This model is unused.")),
-    provideTokenCount: async () => 1,
-  });
+  registerModels();
   commands.registerCommand("neighbour.openChat", async () => {
-    const modelSelector = { vendor: "neighbour", id: MODEL.id };
-    await lm.selectChatModels(modelSelector);
     await commands.executeCommand("workbench.action.chat.newChat");
-    await commands.executeCommand("workbench.action.chat.open", { modelSelector });
+    await commands.executeCommand("workbench.action.chat.open");
   });
   // Dev Containers sets this in the environment of the extension host.
   commands.registerCommand("neighbour.markContainer", () => {

@@ -2,6 +2,7 @@
 
 import * as vscode from "vscode";
 import type { UnsavedFiles } from "../../protocol.generated";
+import { hasModels, type ModelHandlers } from "../lm/editorModels";
 import type { EditorHandlers, Rpc } from "../rpc";
 import { draftDocument, hasDigest, loadedDocument, setText } from "./buffers";
 import { diagnosticsAround } from "./diagnostics";
@@ -10,7 +11,7 @@ import { find, outline, problems } from "./languages";
 import { editAndSave } from "./saving";
 import { filesInTabs, unsavedWithoutText } from "./tabs";
 
-export const editorHandlers: EditorHandlers = {
+export const editorHandlers: Omit<EditorHandlers, keyof ModelHandlers> = {
   "editor/read": async ({ path, even_if_saved }) => {
     const document = even_if_saved
       ? await openFile(path)
@@ -53,6 +54,7 @@ export function holdings(): UnsavedFiles {
     unreadable: unsavedWithoutText().map((uri) => uri.fsPath),
     open: filesInTabs().map((uri) => uri.fsPath),
     drafts: Object.fromEntries(drafts),
+    has_models: hasModels(),
   };
 }
 

@@ -69,7 +69,7 @@ function Verdict({ exit_code, stale, in_browser }: CommandSummary) {
   );
 }
 
-function spending({ usage, cost_usd }: ResultItem): string {
+function spending({ usage, cost_usd, estimated }: ResultItem): string {
   const tokens = `${(usage.input_tokens + usage.output_tokens).toLocaleString()} tokens`;
-  return `${tokens} · ${cost(cost_usd)}`;
+  return `${tokens}${estimated ? " (estimated)" : ""} · ${cost(cost_usd)}`;
 }

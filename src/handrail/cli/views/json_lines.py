@@ -27,7 +27,7 @@ def print_missing_result(error: BaseException, chat: str | None) -> None:
     reason = str(error) or "Interrupted."
     usage = {"input_tokens": 0, "cached_input_tokens": 0, "output_tokens": 0}
     outcome = {"type": "result", "status": status, "reason": reason, "chat": chat, "text": ""}
-    spending = {"usage": usage, "cost_usd": None, "cap": None, "raise_to": None}
+    spending = {"usage": usage, "cost_usd": None, "cap": None, "raise_to": None, "estimated": False}
     print_json({**outcome, "files": [], "commands": [], **spending})
 
 

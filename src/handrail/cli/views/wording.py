@@ -150,5 +150,6 @@ def _spending(result: Json) -> str:
     usage, cost = result["usage"], result["cost_usd"]
     cached = f" ({usage['cached_input_tokens']:,} cached)" if usage["cached_input_tokens"] else ""
     tokens = count(usage["input_tokens"], "token")
-    spent = f"{tokens} in{cached}, {usage['output_tokens']:,} out, {price(cost)}"
+    mark = " (estimated)" if result["estimated"] else ""
+    spent = f"{tokens} in{cached}, {usage['output_tokens']:,} out{mark}, {price(cost)}"
     return "; ".join(filter(None, [gauge(result.get("gauge")), spent]))

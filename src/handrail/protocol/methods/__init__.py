@@ -20,6 +20,7 @@ AREAS = (
     "extensions",
     "follow_ups",
     "inspect",
+    "lm",
     "mcp",
     "models",
     "oversight",

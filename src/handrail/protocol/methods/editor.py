@@ -14,6 +14,7 @@ class UnsavedFiles(Params, kw_only=True):
     open: list[str] = []  # every file that has a tab
     drafts: dict[str, str] = {}  # by the path of its source, the URI of each draft
     has_languages: bool = True  # false if it answers nothing but `editor/read`
+    has_models: bool = False  # it answers the editor's methods in `lm.py`
 
 
 class ReadBuffer(Params, kw_only=True):

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import type { ContextRequest } from "../../../protocol.generated";
 import type { Engine } from "../../engine";
 import { workspaceFolders } from "../../folders";
+import { pickedModel } from "../../lm/provider";
 import type { Editing } from "../../parts";
 import { describe } from "../../problem";
 import { chosenTerms } from "../../terms";
@@ -48,7 +49,8 @@ export function registerParticipant(
       const { prompt, attachments, readOnly } = await readMessage(request);
       const choices = await engine.call("choices/read", {});
       const { ide_context, pinned } = choices;
-      const terms = await chosenTerms(engine, choices);
+      const model = pickedModel(request.model);
+      const terms = await chosenTerms(engine, model ? { ...choices, model } : choices);
       const editor = ide_context ? editing.context() : null;
       const access = readOnly ? "read-only" : terms.access;
       const message = { prompt, folders, attachments, pinned, ide_context, editor };

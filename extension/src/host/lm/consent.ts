@@ -1,0 +1,43 @@
+// VS Code asks for consent only on behalf of providers that use a proposed API, so Handrail asks.
+
+import * as vscode from "vscode";
+
+const SETTING = "extensionsThatMayUseModels";
+
+export class Consents {
+  private readonly asking = new Map<string, Promise<boolean>>();
+
+  /** A refusal holds until the window is reloaded, so an extension that retries cannot nag. */
+  async given(asker: string): Promise<boolean> {
+    if (allowed().includes(asker)) return true;
+    const answer = this.asking.get(asker) ?? ask(asker);
+    this.asking.set(asker, answer);
+    const isGiven = await answer;
+    if (isGiven) this.asking.delete(asker);
+    return isGiven;
+  }
+}
+
+export function refusal(asker: string): Error {
+  return vscode.LanguageModelError.NoPermissions(
+    `${asker} may not use Handrail's models. To let it, add it to the setting handrail.${SETTING}.`,
+  );
+}
+
+function allowed(): string[] {
+  return vscode.workspace.getConfiguration("handrail").get<string[]>(SETTING, []);
+}
+
+async function ask(asker: string): Promise<boolean> {
+  const who = asker === "core" ? "VS Code itself" : `the extension ${asker}`;
+  const detail =
+    "Its requests are paid for with your keys, within Handrail's spending caps. " +
+    `To take this back, remove it from the setting handrail.${SETTING}.`;
+  const question = `Let ${who} use Handrail's models?`;
+  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Allow")))
+    return false;
+  await vscode.workspace
+    .getConfiguration("handrail")
+    .update(SETTING, [...allowed(), asker], vscode.ConfigurationTarget.Global);
+  return true;
+}

@@ -1,0 +1,1 @@
+"""VS Code's language models for Handrail, and Handrail's for other extensions."""
