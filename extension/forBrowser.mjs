@@ -3,9 +3,10 @@ import { build } from "esbuild";
 
 export const shared = { bundle: true, minify: true, outdir: "dist", target: "es2023" };
 
-/** Bundles pages into `dist` of the current folder. The portal is built this way too. */
+/** Bundles pages, by default into `dist`. The portal and the connector are built this way too. */
 export async function bundleForBrowser(options) {
-  const { metafile } = await build({ ...shared, ...options, metafile: true });
+  const settings = { ...shared, ...options, metafile: true };
+  const { metafile } = await build(settings);
 
   // The licences of bundled libraries must travel with them.
   const libraries = Object.keys(metafile.inputs).flatMap(
@@ -19,5 +20,5 @@ export async function bundleForBrowser(options) {
         return `${library}\n\n${readFileSync(`${folder}/${name}`, "utf8")}`;
       }),
   );
-  writeFileSync("dist/third-party-licenses.txt", notices.join("\n\n"));
+  writeFileSync(`${settings.outdir}/third-party-licenses.txt`, notices.join("\n\n"));
 }

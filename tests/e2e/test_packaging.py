@@ -35,7 +35,8 @@ def assert_gives_the_extension(program, project, **env):
     done = packages.run(program, project, "vscode", "install", "--vsix-only", "out.vsix", **env)
     assert done.returncode == 0, done.stderr
     with zipfile.ZipFile(project.root / "out.vsix") as vsix:
-        assert json.loads(vsix.read("extension/package.json"))["version"] == handrail.__version__
+        for manifest in ("package.json", "dist/connector/manifest.json"):
+            assert json.loads(vsix.read(f"extension/{manifest}"))["version"] == handrail.__version__
         for part in ("dist/webview.js", "dist/page.js", "media/setup/engine.md"):
             assert f"extension/{part}" in vsix.namelist()
         assert "extension/engine.json" not in vsix.namelist()

@@ -14,7 +14,7 @@ from handrail.protocol.errors import HandrailError
 
 PACKAGE = Path(handrail.__file__).parent
 CHECKOUT = PACKAGE.parents[1]  # unless this copy came from a wheel
-SOURCES = ("extension", "portal")  # the portal uses the extension's modules and its node_modules
+SOURCES = ("extension", "portal", "connector")  # all use the first one's node_modules
 NOT_SOURCE = ("node_modules", "dist")
 
 

@@ -1,0 +1,1 @@
+export { default } from "../extension/eslint.config.mjs";

@@ -1,0 +1,53 @@
+import type { View } from "../content/look";
+import { Stopped } from "../tab";
+
+const MAX_HTML = 4_000_000; // what the broker accepts
+const SETTLE_LOOKS = 4; // a page may draw the end of a reply a few frames after it is done
+const UNSURE_MS = 3000;
+const IDLE_MS = 60_000;
+const STALLED_MS = 30 * 60_000;
+
+/** Changes when the page's conversation does. */
+export async function markOf(view: View): Promise<string> {
+  const seen = new TextEncoder().encode(`${view.prompts} ${view.html}`);
+  return new Uint8Array(await crypto.subtle.digest("SHA-256", seen)).toHex();
+}
+
+/** Tells from one view of the page after another when a reply is complete. */
+export class Reply {
+  html = "";
+  private state = "";
+  private changedAt = performance.now();
+  private sameLooks = 0;
+  private begun = false;
+  private wasBusy = false;
+
+  constructor(
+    private readonly before: View,
+    private readonly knowsStop: boolean,
+  ) {}
+
+  isOver(view: View): boolean {
+    const { before } = this;
+    // Until the page shows the new prompt, its last reply is the previous one.
+    this.begun ||= view.prompts > before.prompts || view.lastPrompt !== before.lastPrompt;
+    // Many pages take the send button away while they answer.
+    const busy = view.busy || (before.send !== "absent" && view.send === "absent");
+    const state = [this.begun, busy, view.html, ...view.pictures].join();
+    if (state === this.state) this.sameLooks++;
+    else [this.state, this.changedAt, this.sameLooks] = [state, performance.now(), 0];
+    const quiet = performance.now() - this.changedAt;
+    if (view.html.length > MAX_HTML) throw new Stopped("page_error");
+
+    this.html = this.begun ? view.html : "";
+    const hasContent = this.begun && (view.html !== "" || view.pictures.length > 0);
+    this.wasBusy ||= busy && hasContent;
+    if (busy || !hasContent) {
+      if (quiet > (busy ? STALLED_MS : IDLE_MS)) throw new Stopped("no_reply");
+      return false;
+    }
+    // A page that gives no sign of writing is done when it has been quiet for a while.
+    const sure = this.knowsStop || this.wasBusy;
+    return this.sameLooks >= SETTLE_LOOKS && (sure || quiet >= UNSURE_MS);
+  }
+}

@@ -1,0 +1,1 @@
+"""Chat pages, and a browser with the connector in it."""
