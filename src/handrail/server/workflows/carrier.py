@@ -6,11 +6,10 @@ from contextlib import suppress
 
 from prometheus_client import Gauge
 
-from handrail.server.database import now
 from handrail.server.durable import outside_workflow
 from handrail.server.services import Services
 from handrail.server.workflows.execution import Execution
-from handrail.server.workflows.ledger import Ledger, Lost, take
+from handrail.server.workflows.ledger import Ending, Ledger, Lost, take
 
 _LEAVING_SECONDS = 5
 _RUNNING = Gauge("handrail_running_workflows", "Runs of workflows that this node is running")
@@ -42,6 +41,8 @@ class Carrier:
             await asyncio.wait(self._carrying, timeout=_LEAVING_SECONDS)
         for task in self._carrying:
             task.cancel()
+        if self._carrying:
+            await asyncio.wait(self._carrying, timeout=1)
 
     async def _carry(self, run_id: str) -> None:
         ledger = await take(self._services, run_id)
@@ -61,7 +62,7 @@ class Carrier:
         except Exception:  # or it would count as running for ever
             log.exception("Run %s failed", ledger.run.id)
             error = "The server failed. Its log has the cause: tell its operator."
-            await ledger.write([], False, status="error", error=error, ended_at=now())
+            await ledger.write([], False, Ending("error", error))
             return True
         finally:
             self._executions -= {execution}

@@ -12,7 +12,7 @@ RESEND = "resend"  # a follower lacks text that a node has streamed
 
 
 def news_of(run_id: str) -> str:
-    """The topic from the server that runs it: `LOOK`, or a `Said` as JSON."""
+    """The topic from the server that runs it: a new revision, or a `Said`, as JSON."""
     return f"run:{run_id}"
 
 
@@ -39,6 +39,10 @@ def execution_started(run: Run) -> Event:
 
 def node_start(node: AnyRow) -> Event:
     return Event("node_start", _of_node(node))
+
+
+def llm_delta(node: str, text: str, index: int) -> Event:
+    return Event("llm_delta", {"nodeId": node, "delta": text, "index": index})
 
 
 def node_complete(node: AnyRow) -> Event:

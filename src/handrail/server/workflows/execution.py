@@ -1,30 +1,22 @@
 """Runs a graph. Each round records what has ended and what starts, and only then starts it."""
 
 import asyncio
-from typing import Any, NamedTuple
+from typing import Any
 
 from handrail.protocol.errors import HandrailError
 from handrail.server.database import now
 from handrail.server.workflows.attempt import UNKNOWN, Attempt, ended
 from handrail.server.workflows.events import RESEND, orders_of
 from handrail.server.workflows.graph import Graph, about
-from handrail.server.workflows.ledger import Ledger, Lost, NodeState
+from handrail.server.workflows.ledger import Ending, Ledger, Lost, NodeState
 from handrail.server.workflows.nodes.output import OutputNode
 from handrail.server.workflows.progress import Progress
-from handrail.server.workflows.tables import RunStatus
 from handrail.server.workflows.values import Call, merged, packed
 
 _MOST_AT_ONCE = 32
 _MOST_BYTES = 20_000_000  # of all outputs together
 _MOST_TAKEOVERS = 10
 _LOOK_SECONDS = 1
-
-
-class Ending(NamedTuple):
-    status: RunStatus
-    error: str | None = None
-    failed_node: str | None = None
-    output: bytes | None = None
 
 
 class Execution:
@@ -42,6 +34,7 @@ class Execution:
         watching = asyncio.create_task(self._watch())
         try:
             self._resume()
+            self._heed(await self._ledger.stop_reason())
             while await self._start_the_due():
                 waited: list[asyncio.Task[Any]] = [*self._running, watching]
                 await asyncio.wait(waited, return_when=asyncio.FIRST_COMPLETED)
@@ -52,8 +45,7 @@ class Execution:
             if self._is_leaving and not self._ending:
                 await self._write([])
                 return False
-            ending = self._ending or self._conclusion()
-            await self._write([], ended_at=now(), **ending._asdict())
+            await self._write([], self._ending or self._conclusion())
             return True
         except Lost:
             self._cancel(effects_too=True, is_handed_over=await self._ledger.exists())
@@ -78,7 +70,6 @@ class Execution:
                 self._settle(ended(state, "error", f"The server stopped while it ran. {UNKNOWN}"))
         if run.epoch > _MOST_TAKEOVERS:
             self._end(Ending("error", "The run was interrupted too often. See the server's log."))
-        self._heed(run.stop_reason)
 
     async def _start_the_due(self) -> bool:
         """Whether any node is running."""
@@ -94,26 +85,19 @@ class Execution:
                 starting.append(Attempt(self._ledger, node, self._call, merged(inputs), outputs))
         if starting or self._running:
             await self._write([attempt.state for attempt in starting])
-        for attempt in starting:
-            if not self._ending:  # a stop can come during the write
-                self._running[attempt.begin()] = attempt
+        if not self._ending:  # a stop can come during the write
+            self._running |= {attempt.begin(): attempt for attempt in starting}
         self._cancel_the_needless()
-        if self._ending:
-            self._unwritten += [ended(a.state, "canceled") for a in starting if not a.task]
         return bool(self._running)
 
     @property
     def _may_start(self) -> bool:
         return not self._ending and not self._is_leaving
 
-    async def _write(self, starting: list[NodeState], **of_run: Any) -> None:
+    async def _write(self, starting: list[NodeState], ending: Ending | None = None) -> None:
         states, self._unwritten = [*self._unwritten, *starting], []
-        if of_run:  # an earlier server's nodes, which this one never came to start again
-            left = [s for s in self._ledger.found if s.node not in self._progress.ended]
-            written = {state.node for state in states}
-            states += [ended(state, "canceled") for state in left if state.node not in written]
         on_disk = any(self._progress.nodes[state.node].has_effect for state in states)
-        await self._ledger.write(states, on_disk, **of_run)
+        await self._ledger.write(states, on_disk, ending)
 
     def _collect(self, task: asyncio.Task[bytes]) -> None:
         attempt = self._running.pop(task)
@@ -124,6 +108,10 @@ class Execution:
             cause = f"The run's outputs come to over {_MOST_BYTES:,} bytes. Make them smaller."
             ended(state, "error", cause).output = None
         self._settle(state)
+        if state.status == "canceled":  # as a rule, the cause is known by now
+            self._end(
+                Ending("error", about(state.node, "It was broken off. Try again."), state.node)
+            )
 
     def _settle(self, state: NodeState) -> None:
         self._unwritten.append(state)

@@ -3,9 +3,9 @@
 import asyncio
 import json
 import time
-from collections.abc import AsyncGenerator, Iterator, Sequence
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing, suppress
-from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from sqlalchemy import select
@@ -17,9 +17,10 @@ from handrail.server.errors import Refusal
 from handrail.server.services import Services
 from handrail.server.shortcuts import AnyRow
 from handrail.server.workflows import events
-from handrail.server.workflows.events import LOOK, RESEND, Event, Said, news_of, orders_of
+from handrail.server.workflows.events import RESEND, Event, Said, news_of, orders_of
+from handrail.server.workflows.patience import patiently
 from handrail.server.workflows.tables import NodeRun, Run
-from handrail.server.workflows.values import unpacked
+from handrail.server.workflows.teller import Teller
 
 _LOOK_SECONDS = 1
 _DELETED = "The workflow was deleted while it ran. Choose another."
@@ -49,23 +50,21 @@ async def follow(
     services: Services, run_id: str, actor: Actor | None = None
 ) -> AsyncGenerator[Event | None, None]:
     """From the run's start, with None while it is quiet. It ends early if this server stops."""
-    teller, revision, checked = _Teller(), -1, time.monotonic()
+    teller, revision, checked = Teller(), -1, time.monotonic()
     with services.bus.subscribe(news_of(run_id)) as news:
         while not services.stopping.is_set():
-            async with services.db.session() as db:
-                run = await db.get(Run, run_id, options=[undefer(Run.output)])
-                has_changed = run is not None and run.revision > revision
-                nodes = await node_runs(db, run_id, revision) if has_changed else ()
-                if actor and time.monotonic() - checked >= _LOOK_SECONDS:
-                    checked = time.monotonic()
-                    if not await still_current(db, {actor}):
-                        run, teller.farewell = None, _NO_ACCESS
+            if actor and time.monotonic() - checked >= _LOOK_SECONDS:
+                checked = time.monotonic()
+                if not await patiently(partial(_has_access, services, actor)):
+                    yield events.error(_NO_ACCESS)
+                    return
+            run, nodes = await patiently(partial(_read, services, run_id, revision))
             if run is None:
-                yield events.error(teller.farewell)
+                yield events.error(_DELETED)
                 return
             if revision < 0:
                 yield events.execution_started(run)
-            is_late = revision < 0 and bool(nodes)
+                teller.lacks_text = bool(nodes)
             revision = run.revision
             for event in teller.of_rows(nodes):
                 yield event
@@ -74,70 +73,33 @@ async def follow(
                 if run.error:
                     yield events.error(run.error)
                 return
-            if is_late or teller.lacks_text:
+            if teller.lacks_text:
                 teller.lacks_text = False
                 await services.bus.publish(orders_of(run_id), RESEND)
-            async for said in _until_a_change(news):
+            look_at = asyncio.get_running_loop().time() + _LOOK_SECONDS
+            while said := await _next_text(news, revision, look_at):
                 for event in teller.of_text(said):
                     yield event
             yield None
 
 
-async def _until_a_change(news: asyncio.Queue[str]) -> AsyncGenerator[Said, None]:
-    until = asyncio.get_running_loop().time() + _LOOK_SECONDS
-    message = None
-    while message != LOOK:
-        message = LOOK
-        with suppress(TimeoutError):
-            async with asyncio.timeout_at(until):
-                message = await news.get()
-        if message != LOOK:
-            yield Said(*json.loads(message))
+async def _read(services: Services, run_id: str, after: int) -> tuple[Run | None, Sequence[AnyRow]]:
+    async with services.db.session() as db:
+        run = await db.get(Run, run_id, options=[undefer(Run.output)])
+        return run, await node_runs(db, run_id, after) if run and run.revision > after else ()
 
 
-@dataclass
-class _Attempt:
-    started_revision: int
-    characters: int = 0
-    deltas: int = 0
+async def _has_access(services: Services, actor: Actor) -> bool:
+    async with services.db.session() as db:
+        return bool(await still_current(db, {actor}))
 
 
-class _Teller:
-    """Knows what one follower has been told, so that it hears everything once and in order."""
-
-    def __init__(self) -> None:
-        self.ended: dict[str, dict[str, Any]] = {}
-        self.lacks_text = False
-        self.farewell = _DELETED
-        self._attempts: dict[str, _Attempt] = {}
-
-    def of_rows(self, nodes: Sequence[AnyRow]) -> Iterator[Event]:
-        for node in nodes:
-            if node.node in self.ended:
-                continue
-            known = self._attempts.get(node.node)
-            if not known or known.started_revision != node.started_revision:
-                self._attempts[node.node] = _Attempt(node.started_revision)
-                if node.status != "skipped":
-                    yield events.node_start(node)
-            if node.status != "running":
-                yield from self.of_text(
-                    Said(node.node, node.started_revision, 0, unpacked(node.said) or "")
-                )
-                yield (event := events.node_complete(node))
-                self.ended[node.node] = event.data
-
-    def of_text(self, said: Said) -> Iterator[Event]:
-        attempt = self._attempts.get(said.node)
-        if said.node in self.ended:
-            return
-        if (
-            attempt is None
-            or attempt.started_revision != said.started_revision
-            or attempt.characters < said.offset
-        ):
-            self.lacks_text = True
-        elif new := said.text[attempt.characters - said.offset :]:
-            yield Event("llm_delta", {"nodeId": said.node, "delta": new, "index": attempt.deltas})
-            attempt.characters += len(new)
-            attempt.deltas += 1
+async def _next_text(news: asyncio.Queue[str], revision: int, look_at: float) -> Said | None:
+    """None once it is time to read the rows."""
+    with suppress(TimeoutError):
+        async with asyncio.timeout_at(look_at):
+            while isinstance(message := json.loads(await news.get()), int):
+                if message > revision:
+                    return None
+            return Said(*message)
+    return None

@@ -1,10 +1,9 @@
 """A run's events, as server-sent events."""
 
+import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing
-
-import msgspec
 
 from handrail.server.access import Actor
 from handrail.server.hosted.streams import EventStream
@@ -23,8 +22,8 @@ async def frames(services: Services, actor: Actor, run_id: str) -> AsyncIterator
     async with aclosing(follow(services, run_id, actor)) as events:
         async for event in events:
             if event:
-                data = msgspec.json.encode(event.data)
-                yield b"event: %s\ndata: %s\n\n" % (event.name.encode(), data)
+                # In ASCII, since some clients also end a line at U+2028 or U+0085.
+                yield f"event: {event.name}\ndata: {json.dumps(event.data)}\n\n".encode()
             elif time.monotonic() - commented >= _COMMENT_SECONDS:
                 commented = time.monotonic()
                 yield b":\n\n"

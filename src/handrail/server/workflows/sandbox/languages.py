@@ -12,8 +12,8 @@ from jmespath.functions import Functions
 from liquid import BoundTemplate, Environment, Undefined
 
 _FENCED = re.compile(r"^[ \t]*```(?:json)?[ \t]*\r?\n(?=\s*[\[{])", re.MULTILINE | re.IGNORECASE)
-_OPENING = re.compile(r'\{\s*["}]|\[\s*[\[{"]')
-_MOST_TRIES = 200
+_OPENING = re.compile(r'(?:\[\s*)?\{\s*"|\[\s*"')
+_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
 def _json(value: Any, indent: int | None = None) -> str:
@@ -30,8 +30,8 @@ class JsonObject(dict[str, Any]):
 
 
 class _Liquid(Environment):
+    # Not its limit on output, whose buffer turns CRLF into LF. The process is that limit.
     loop_iteration_limit = 100_000
-    output_stream_limit = 1_000_000
     logical_not_operator = True
     logical_parentheses = True
     suppress_blank_control_flow_blocks = False
@@ -84,12 +84,17 @@ def _json_in(text: str) -> Iterator[Any]:
     for fence in _FENCED.finditer(text):
         with suppress(ValueError):
             yield decoder.raw_decode(text[fence.end() :].lstrip())[0]
-    start = 0
-    for _ in range(_MOST_TRIES):
-        if not (opening := _OPENING.search(text, start)):
-            return
-        try:
-            yield decoder.raw_decode(text, opening.start())[0]
-        except json.JSONDecodeError as error:
-            # A part of JSON that was cut off must not pass for the whole.
-            start = max(error.pos, opening.end())
+    end = 0
+    while opening := _OPENING.search(text, end):
+        end = _closing(text, opening.start())  # a part of broken JSON must not pass for the whole
+        with suppress(ValueError):
+            yield decoder.decode(text[opening.start() : end])
+
+
+def _closing(text: str, start: int) -> int:
+    depth = 0
+    for token in _STRING_OR_BRACKET.finditer(text, start):
+        depth += (token[0] in ("{", "[")) - (token[0] in ("}", "]"))
+        if not depth:
+            return token.end()
+    return len(text)

@@ -39,6 +39,9 @@ def _cause(error: Exception) -> str:
             return "it makes too much, or loops or nests too often"
         case LiquidError(token=token) if token and token.start_index >= 0:
             line = token.source.count("\n", 0, token.start_index) + 1
+            if token.value.isidentifier() and token.source.endswith(".", 0, token.start_index):
+                cause = f'{token.value} is a word of Liquid, so write ["{token.value}"] for it'
+                return f"{cause} and its dot, on line {line}"
             return f"{error.message}, on line {line}"
         case LiquidError():
             return str(error.message)
