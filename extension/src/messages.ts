@@ -47,6 +47,12 @@ export interface Mention {
   isFolder: boolean;
 }
 
+/** What answers in place of the local agent. */
+export interface RemoteAgent {
+  name: string;
+  isWorkflow: boolean;
+}
+
 /** What the next task would start with. */
 export interface Setup {
   /** Empty if there is none. */
@@ -62,10 +68,10 @@ export interface Setup {
   /** The provider for which the next task has a key of its own. */
   keyFor: string | null;
   inWorktree: boolean;
-  /** An organization is selected, so there may be other agents than the local one. */
-  hasTeam: boolean;
-  /** The name of the hosted agent that answers new chats. */
-  agent: string | null;
+  /** An organization is selected or a workflow server set, so there may be agents to choose from. */
+  hasAgents: boolean;
+  /** It answers new chats. */
+  agent: RemoteAgent | null;
 }
 
 export type WorktreeAct = "review" | "merge" | "undoMerge" | "remove";
@@ -105,8 +111,8 @@ export interface HostState {
   problem: Problem | null;
   trusted: boolean;
   setup: Setup | null;
-  /** The chat's latest task, the access that it runs or ran with, and its hosted agent. */
-  latest: { task: string; access: Access; agent: string | null } | null;
+  /** The chat's latest task, the access that it runs or ran with, and its agent. */
+  latest: { task: string; access: Access; agent: RemoteAgent | null } | null;
   worktree: WorktreeSummary | null;
   models: ModelListing | null;
   activeFile: string;
@@ -139,6 +145,9 @@ interface Requests {
   answerQuestion: { id: number; answer: string };
   decideFact: { fact: string; action: FactDecision };
   showApproval: { id: number };
+  showPatched: { id: number; file: number };
+  saveAttachment: { id: number };
+  workflowSettings: object;
   watch: object;
 
   editFollowUp: { id: number; text?: string; mode?: FollowUp["mode"] };

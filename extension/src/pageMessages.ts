@@ -9,6 +9,7 @@ export interface Field {
   value: string | number;
   /** Text in a box of one line. */
   isShort?: boolean;
+  isOptional?: boolean;
 }
 
 export interface Bar {

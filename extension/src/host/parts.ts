@@ -32,7 +32,7 @@ export interface Editing extends vscode.Disposable {
   /** The active file, selection, tabs and diagnostics, as they are. The engine bounds them. */
   context(): EditorContext;
   /** Shows the diff of an open approval without taking the focus, until it is answered. */
-  showApproval(chat: string, id: number): Promise<void>;
+  showApproval(chat: string, id: number, fileOfPatch?: string): Promise<void>;
   /** Shows a task's changes as a multi-file diff; by default those of the latest task with any. */
   review(chat: string | undefined, task?: string): Promise<void>;
   /** Shows what is unmerged in the chat's worktree, and gives the version that was shown. */

@@ -26,7 +26,7 @@ export function Form({ label, fields, id }: { label: string; fields: Field[]; id
 
   return (
     <form onSubmit={submit}>
-      {fields.map(({ name, label, detail, value, isShort }) => {
+      {fields.map(({ name, label, detail, value, isShort, isOptional }) => {
         const control = {
           id: prefix + name,
           value: values[name],
@@ -46,7 +46,7 @@ export function Form({ label, fields, id }: { label: string; fields: Field[]; id
             {isNumber ? (
               <input type="number" required {...control} />
             ) : isShort ? (
-              <input type="text" required {...control} />
+              <input type="text" required={!isOptional} {...control} />
             ) : (
               <textarea rows={7} {...control} />
             )}

@@ -24,6 +24,7 @@ import "./styles/answer.css";
 import "./styles/result.css";
 import "./styles/composer.css";
 import "./styles/tasks.css";
+import "./styles/workflow.css";
 
 function App() {
   const [state, dispatch] = useReducer(reduce, INITIAL);

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import type { Named, Selection } from "../../protocol.generated";
 import { withoutIcons } from "../native/commands";
 import { describe, ProblemError } from "../problem";
 import type { Services } from "../settingsPage/section";
@@ -23,22 +24,40 @@ export async function selectOrganization({ engine }: Services): Promise<string |
   return `This folder uses ${picked.label}.`;
 }
 
+export function isWorkflow({ id }: Named): boolean {
+  return id.startsWith("workflow:");
+}
+
+export function agentInWords({ agent }: Selection): string {
+  if (!agent) return "The local agent";
+  return `${agent.name}, ${isWorkflow(agent) ? "a workflow" : "on the team server"}`;
+}
+
 /** The local agent is always on offer, also while the server cannot be reached. */
 export async function selectAgent({ engine }: Services): Promise<string | undefined> {
   const { selection } = await engine.call("account/standing", {});
-  let placeHolder =
-    "Only agents with Editor access are listed. An admin turns it on in the portal.";
-  const { agents } = await engine.call("account/agents", {}).catch((error: unknown) => {
-    placeHolder = describe(error).text;
-    return { agents: [] };
-  });
+  const [hosted, { workflows, problem }] = await Promise.all([
+    engine.call("account/agents", {}).catch((error: unknown) => describe(error).text),
+    Promise.resolve<{ workflows: Named[]; problem?: string }>({ workflows: [] }),
+  ]);
+  // Whoever has only a workflow server has no need to sign in.
+  const isExpected = !selection.organization && workflows.length > 0;
+  const placeHolder =
+    typeof hosted !== "string"
+      ? (problem ??
+        "Only agents with Editor access are listed. An admin turns it on in the portal.")
+      : isExpected
+        ? "Who answers new chats"
+        : hosted;
+  const rows = (offered: Named[], detail: string) =>
+    offered.map(({ id, name }) => ({ id, label: withoutIcons(name), detail }));
   const items = [
     { id: null, label: "Local agent", detail: "Runs on this machine, with the model you choose" },
-    ...agents.map(({ id, name }) => ({
-      id,
-      label: withoutIcons(name),
-      detail: "Runs on the team server, and works in this folder under your rules",
-    })),
+    ...rows(
+      typeof hosted === "string" ? [] : hosted.agents,
+      "Runs on the team server, and works in this folder under your rules",
+    ),
+    ...rows(workflows, "A workflow: it proposes patches and commands, and you approve each"),
   ].map((item) => ({
     ...item,
     description: item.id === (selection.agent?.id ?? null) ? SELECTED : "",

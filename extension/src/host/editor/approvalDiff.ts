@@ -10,6 +10,7 @@ import { tabsOf } from "./tabs";
 interface Shown {
   chat: string;
   id: number;
+  path: string;
   sides: [before: vscode.Uri, after: vscode.Uri];
 }
 
@@ -32,14 +33,17 @@ export class ApprovalDiff implements vscode.Disposable {
     );
   }
 
-  show(chat: string, id: number): Promise<void> {
+  show(chat: string, id: number, fileOfPatch?: string): Promise<void> {
     return this.inTurn(async () => {
-      const texts = await this.texts(chat, id);
+      const texts = await this.texts(chat, id, fileOfPatch);
       if (!texts) return;
-      if (this.shown?.chat !== chat || this.shown.id !== id) await this.close();
-      const side = (text: string | null) => this.previews.add(texts.path, text ?? "");
-      this.shown ??= { chat, id, sides: [side(texts.before), side(texts.after)] };
-      const title = `${basename(texts.path)} (Proposed ${texts.before === null ? "File" : "Edit"})`;
+      const { path } = texts;
+      if (this.shown?.chat !== chat || this.shown.id !== id || this.shown.path !== path)
+        await this.close();
+      const side = (text: string | null) => this.previews.add(path, text ?? "");
+      this.shown ??= { chat, id, path, sides: [side(texts.before), side(texts.after)] };
+      const kind = texts.before === null ? "File" : texts.after === null ? "Deletion" : "Edit";
+      const title = `${basename(path)} (Proposed ${kind})`;
       // As a preview it would replace the user's own preview tab.
       const options = { preserveFocus: true, preview: false, viewColumn: columnForDiff() };
       await vscode.commands.executeCommand("vscode.diff", ...this.shown.sides, title, options);
@@ -58,9 +62,9 @@ export class ApprovalDiff implements vscode.Disposable {
   }
 
   /** Undefined if the approval has been answered, or is not for an edit. */
-  private async texts(chat: string, id: number): Promise<FileTexts | undefined> {
+  private async texts(chat: string, id: number, path?: string): Promise<FileTexts | undefined> {
     if (!this.engine.connected) return undefined;
-    return this.engine.call("approval/texts", { chat, id }).catch(() => undefined);
+    return this.engine.call("approval/texts", { chat, id, path }).catch(() => undefined);
   }
 
   private async closeIfAnswered(): Promise<void> {

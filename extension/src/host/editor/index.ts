@@ -41,8 +41,8 @@ export function createEditing(
   const offered: Omit<Editing, "dispose"> = {
     context: editorContext,
     // The chat shows the diff too, so the approval can do without this one.
-    showApproval: (chat, id) =>
-      approval.show(chat, id).catch((error: unknown) => log.error(String(error))),
+    showApproval: (chat, id, path) =>
+      approval.show(chat, id, path).catch((error: unknown) => log.error(String(error))),
     review: (chat, task) => reviewChanges(engine, previews, chat ?? shownChat(), task),
     reviewWorktree: (chat) => reviewWorktree(engine, previews, chat),
     showEvidence: (chat, id) => showEvidence(engine, previews, chat, id),

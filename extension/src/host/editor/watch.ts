@@ -1,4 +1,4 @@
-// Shows a running command's output in a terminal. Nothing typed there reaches the command.
+// Shows a running command's output in a terminal.
 
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
@@ -6,9 +6,9 @@ import type { JobSummary } from "../../protocol.generated";
 import type { Engine } from "../engine";
 import { describe } from "../problem";
 import { inform } from "./notices";
+import { outputTerminal } from "./outputTerminal";
 
 const POLL_MILLISECONDS = 150;
-const NAME_CHARACTERS = 40;
 
 export class Watcher implements vscode.Disposable {
   private readonly terminals = new Map<string, vscode.Terminal>(); // by job, while it runs
@@ -31,28 +31,15 @@ export class Watcher implements vscode.Disposable {
   }
 
   private open(job: JobSummary): vscode.Terminal {
-    const output = new vscode.EventEmitter<string>();
-    const write = (text: string) => output.fire(inert(text).replaceAll("\n", "\r\n"));
-    const forget = () => {
-      if (this.terminals.get(job.id) === terminal) this.terminals.delete(job.id);
-    };
     const isWatched = () => this.terminals.get(job.id) === terminal;
-    const terminal = vscode.window.createTerminal({
-      name: `Handrail: ${inert(job.command).replace(/\s+/g, " ").slice(0, NAME_CHARACTERS)}`,
-      iconPath: new vscode.ThemeIcon("eye"),
-      isTransient: true,
-      pty: {
-        onDidWrite: output.event,
-        open: () => {
-          write(`$ ${job.command}\n`);
-          this.follow(job.id, write, isWatched)
-            .catch((error: unknown) => write(`\n[${describe(error).text}]\n`))
-            .finally(forget);
-        },
-        close: forget,
-      },
-    });
+    const forget = () => {
+      if (isWatched()) this.terminals.delete(job.id);
+    };
+    const { terminal, write } = outputTerminal(job.command, { onClose: forget });
     this.terminals.set(job.id, terminal);
+    this.follow(job.id, write, isWatched)
+      .catch((error: unknown) => write(`\n[${describe(error).text}]\n`))
+      .finally(forget);
     return terminal;
   }
 
@@ -76,9 +63,4 @@ export class Watcher implements vscode.Disposable {
 async function pick(jobs: JobSummary[]): Promise<JobSummary | undefined> {
   const rows = jobs.map((job) => ({ label: job.command, job }));
   return (await vscode.window.showQuickPick(rows, { title: "Watch Running Command" }))?.job;
-}
-
-/** Without control characters there is no escape sequence, whose effects reach the clipboard. */
-function inert(text: string): string {
-  return text.replace(/[^\P{Cc}\n\t]/gu, "");
 }

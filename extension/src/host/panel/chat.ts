@@ -53,7 +53,8 @@ export class Chat {
   async showTerms(): Promise<void> {
     const { chat } = this.feed;
     const task = await this.terms.latestIn(chat);
-    const agent = /^agent:(.*)/s.exec(task?.terms.model ?? "")?.[1] ?? null;
+    const [, kind, name] = /^(agent|workflow):(.*)/s.exec(task?.terms.model ?? "") ?? [];
+    const agent = name === undefined ? null : { name, isWorkflow: kind === "workflow" };
     const latest = task && { task: task.id, access: task.terms.access, agent };
     if (chat === this.feed.chat) this.view.show({ latest });
   }

@@ -4,6 +4,7 @@ import * as vscode from "vscode";
 import type { CodeBlock, Handlers } from "../../messages";
 import type { Engine } from "../engine";
 import type { Editing } from "../parts";
+import { saveAttachment } from "../workflows/attachments";
 import { codeIn, insertAtCursor } from "./code";
 import type { Pieces } from "./pieces";
 import { openReference } from "./references";
@@ -29,6 +30,16 @@ export function chatHandlers(engine: Engine, editing: Editing, pieces: Pieces) {
       }),
     reviewed: ({ send }) => actions.inTurn(() => chat.endReview(send)),
     showApproval: ({ id }) => actions.atOnce(() => editing.showApproval(feed.requireChat(), id)),
+    showPatched: ({ id, file }) =>
+      actions.atOnce(async () => {
+        const { proposal } = await feed.item(id, "approval");
+        await editing.showApproval(feed.requireChat(), id, proposal?.files[file]?.path);
+      }),
+    saveAttachment: ({ id }) =>
+      actions.atOnce(async () =>
+        saveAttachment(engine, feed.requireChat(), await feed.item(id, "attachment")),
+      ),
+    workflowSettings: () => vscode.commands.executeCommand("handrail.openSettings", "workflows"),
     watch: () => actions.atOnce(() => editing.watch(feed.chat)),
 
     openReference: ({ item, start, end }) =>

@@ -1,6 +1,7 @@
 import { basename } from "node:path";
 import type { Access, Chip } from "../../messages";
 import type { Choices, ModelInfo, Profile, Selection } from "../../protocol.generated";
+import { isWorkflow } from "../account/selecting";
 import type { Engine } from "../engine";
 import { offering, ProblemError } from "../problem";
 import { modelChoice } from "../settings";
@@ -20,6 +21,7 @@ export class ComposerChoices {
   private models: ModelInfo[] = [];
   private defaultModel = "";
   private selection: Selection | undefined;
+  private hasWorkflowServer = false;
 
   constructor(
     private readonly engine: Engine,
@@ -121,6 +123,7 @@ export class ComposerChoices {
       return { id: this.pins.idOf(path), kind: "pinned", label: basename(path), tooltip: path };
     };
     const profile = this.profileOf(choices);
+    const agent = this.selection?.agent;
     this.view.show({
       setup: {
         model: this.modelOf(choices),
@@ -134,8 +137,8 @@ export class ComposerChoices {
         profiles: this.profiles,
         inWorktree: this.inWorktree,
         keyFor: this.key.provider,
-        hasTeam: !!this.selection?.organization,
-        agent: this.selection?.agent?.name ?? null,
+        hasAgents: !!this.selection?.organization || this.hasWorkflowServer,
+        agent: agent ? { name: agent.name, isWorkflow: isWorkflow(agent) } : null,
       },
     });
   }

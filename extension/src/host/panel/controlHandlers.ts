@@ -3,6 +3,7 @@
 import type { Handlers } from "../../messages";
 import type { Engine } from "../engine";
 import type { Editing } from "../parts";
+import { answerApproval } from "../workflows/answering";
 import { askForCap } from "./caps";
 import { decideFact } from "./facts";
 import type { Pieces } from "./pieces";
@@ -57,7 +58,9 @@ export function controlHandlers(engine: Engine, editing: Editing, pieces: Pieces
     stop: () => onTask((chat) => engine.mutate("task/stop", { chat })),
     takeControl: () => thenFocus(onChat((chat) => engine.mutate("control/take", { chat }))),
     answer: ({ id, digest, approve, always }) =>
-      onTask((chat) => engine.mutate("approval/answer", { chat, id, digest, approve, always })),
+      onTask(async (chat) =>
+        answerApproval(engine, chat, await feed.item(id, "approval"), { digest, approve, always }),
+      ),
     answerQuestion: ({ id, answer }) =>
       thenFocus(
         onTask((chat) => orKeep(answer, engine.mutate("question/answer", { chat, id, answer }))),

@@ -94,12 +94,16 @@ export class Feed {
     this.listener.post({ type: "earlier", snapshot });
   }
 
-  /** The engine's own text of an answer in the chat on show. */
-  async answer(id: number): Promise<string> {
+  /** The engine's own copy of an item in the chat on show. */
+  async item<Type extends Item["type"]>(id: number, type: Type) {
     const page = { chat: this.requireChat(), before: id + 1, limit: 1 };
     const [item] = (await this.engine.call("chat/open", page)).items;
-    if (item?.id === id && item.type === "answer") return item.text;
-    throw new ProblemError("That answer is no longer in the chat.", ["retry"]);
+    if (item?.id === id && item.type === type) return item as Extract<Item, { type: Type }>;
+    throw new ProblemError(`That ${type} is no longer in the chat.`, ["retry"]);
+  }
+
+  async answer(id: number): Promise<string> {
+    return (await this.item(id, "answer")).text;
   }
 
   private notice(item: Item): void {

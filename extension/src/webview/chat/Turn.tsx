@@ -4,6 +4,10 @@ import { Answer } from "../answer/Answer";
 import { IconButton } from "../controls/Icon";
 import { tell } from "../host";
 import { ResultCard } from "../result/ResultCard";
+import { ActionCard } from "../workflow/ActionCard";
+import { Attachment } from "../workflow/Attachment";
+import { isByWorkflow, withActionsJoined } from "../workflow/parts";
+import { Progress } from "../workflow/Progress";
 import { Approval } from "./Approval";
 import { Compaction } from "./Compaction";
 import { Fact } from "./Fact";
@@ -29,9 +33,11 @@ interface Props {
 /** One task, from its prompt to its result. */
 export const Turn = memo(function Turn({ items, live, observing, isLast, revision }: Props) {
   const started = items[0]?.type === "prompt" ? items[0].at : undefined;
+  const byWorkflow = isByWorkflow(items);
+  const parts = byWorkflow ? withActionsJoined(items) : withStepsGrouped(items, live);
   return (
     <div class="turn">
-      {withStepsGrouped(items, live).map((part) => {
+      {parts.map((part) => {
         if (Array.isArray(part)) {
           return (
             <Fragment key={part[0]?.id}>
@@ -57,7 +63,9 @@ export const Turn = memo(function Turn({ items, live, observing, isLast, revisio
               </p>
             );
           case "result":
-            return <ResultCard key={id} item={part} {...{ started, isLast, revision }} />;
+            return (
+              <ResultCard key={id} item={part} {...{ started, isLast, revision, byWorkflow }} />
+            );
           case "steer":
             return <Steer key={id} item={part} />;
           case "question":
@@ -72,6 +80,12 @@ export const Turn = memo(function Turn({ items, live, observing, isLast, revisio
             return <Subagent key={id} item={part} live={live} />;
           case "compaction":
             return <Compaction key={id} item={part} />;
+          case "workflow":
+            return <Progress key={id} item={part} live={live} />;
+          case "action":
+            return <ActionCard key={id} {...part} {...{ live, observing }} />;
+          case "attachment":
+            return <Attachment key={id} item={part} />;
         }
       })}
     </div>

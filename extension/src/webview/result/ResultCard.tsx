@@ -11,10 +11,11 @@ interface Props {
   started: number | undefined;
   isLast: boolean;
   revision: number;
+  byWorkflow: boolean;
 }
 
 /** What the record shows, whatever the model has claimed. */
-export function ResultCard({ item, started, isLast, revision }: Props) {
+export function ResultCard({ item, started, isLast, revision, byWorkflow }: Props) {
   const { status, reason, files, commands, cap, raise_to } = item;
   const elapsed = started === undefined ? "" : `${duration(item.at - started)} · `;
   return (
@@ -39,12 +40,17 @@ export function ResultCard({ item, started, isLast, revision }: Props) {
       )}
       <div class="line outcome">
         <h3 class={status === "failed" ? "bad" : ""}>{STATUS_WORDS[status]}</h3>
-        <span class="grow quiet">{elapsed + spending(item)}</span>
+        <span class="grow quiet">
+          {elapsed + (byWorkflow ? cost(item.cost_usd) : spending(item))}
+        </span>
         {isLast && status !== "done" && (
           <button onClick={() => tell({ type: "resume" })}>Resume</button>
         )}
       </div>
       {reason && <p class="verbatim">{reason}</p>}
+      {isLast && byWorkflow && status === "failed" && (
+        <button onClick={() => tell({ type: "workflowSettings" })}>Workflow Settings</button>
+      )}
       {isLast && cap && (
         <button
           class="primary"

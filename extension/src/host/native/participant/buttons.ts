@@ -14,17 +14,21 @@ export class Buttons implements vscode.Disposable {
     },
   });
 
-  /** The title that was pressed, or undefined if `token` withdraws the question first. */
+  /**
+   * The title that was pressed, or undefined if `token` withdraws the question first.
+   * The buttons stay open after a press that `settles` turns down.
+   */
   async offer(
     stream: vscode.ChatResponseStream,
     titles: string[],
     token: vscode.CancellationToken,
+    settles: (title: string) => Promise<boolean> = () => Promise.resolve(true),
   ): Promise<string | undefined> {
     const question = randomUUID();
     for (const title of titles)
       stream.button({ title, command: "handrail.pressChatButton", arguments: [question, title] });
     const picked = await new Promise<string | undefined>((resolve) => {
-      this.open.set(question, resolve);
+      this.open.set(question, async (title) => (await settles(title)) && resolve(title));
       token.onCancellationRequested(() => resolve(undefined));
     });
     this.open.delete(question);

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type {
   ApprovalItem,
+  AttachmentItem,
   Controller,
   FactItem,
   FileItem,
@@ -9,14 +10,18 @@ import type {
   ResultItem,
   TaskPlan,
   ToolItem,
+  WorkflowItem,
 } from "../../../protocol.generated";
+import { aboutAttachment, ANSWERS, extent, origin, target } from "../../../proposals";
 import { revealed } from "../../../revealed";
-import { cost, FACT_WORDS, isToldElsewhere, progress, STATUS_WORDS } from "../../../words";
+import { cost, count, FACT_WORDS, isToldElsewhere, progress, STATUS_WORDS } from "../../../words";
 import { aboutFile, downloadAddress } from "../../../sentFiles";
 import type { Engine } from "../../engine";
 import type { Editing } from "../../parts";
 import { decideFact } from "../../panel/facts";
 import { describe } from "../../problem";
+import { answerApproval } from "../../workflows/answering";
+import { saveAttachment } from "../../workflows/attachments";
 import type { Buttons } from "./buttons";
 import { answerTo } from "./questions";
 import { codeBlock, plain } from "./text";
@@ -27,7 +32,8 @@ export class Reply implements vscode.Disposable {
   private plan = "";
   private controller = "";
   private hasCompacted = false;
-  private readonly answerLengths = new Map<number, number>();
+  private isWorkflow = false;
+  private readonly answers = new Map<number, string>();
   private readonly drawn = new Set<number>();
   private readonly questions = new Map<number, vscode.CancellationTokenSource>();
 
@@ -42,10 +48,9 @@ export class Reply implements vscode.Disposable {
   /** An item may come more than once. */
   show(item: Item): void {
     if (item.type === "answer") {
-      if (!this.answerLengths.has(item.id)) this.stream.markdown("\n\n");
-      const length = this.answerLengths.get(item.id) ?? 0;
-      this.answerLengths.set(item.id, length);
-      this.extend(item.id, item.text.slice(length));
+      this.showAnswer(item.id, item.text);
+    } else if (item.type === "workflow" && item.status === "running") {
+      this.showProgress(item);
     } else if ("state" in item && item.state !== "open") {
       this.questions.get(item.id)?.cancel();
       if (!this.questions.delete(item.id)) return;
@@ -69,14 +74,17 @@ export class Reply implements vscode.Disposable {
   }
 
   extend(id: number, text: string): void {
-    const length = this.answerLengths.get(id);
-    if (length === undefined || !text) return;
-    this.answerLengths.set(id, length + text.length);
+    const shown = this.answers.get(id);
+    if (shown === undefined || !text) return;
+    this.answers.set(id, shown + text);
     this.stream.markdown(text);
   }
 
   discard(id: number): void {
-    if (this.answerLengths.delete(id)) this.say("The reply above broke off.");
+    if (!this.answers.delete(id)) return;
+    this.say(
+      this.isWorkflow ? "The text above was not the final reply." : "The reply above broke off.",
+    );
   }
 
   dispose(): void {
@@ -86,6 +94,24 @@ export class Reply implements vscode.Disposable {
 
   private say(text: string): void {
     if (!this.finished) this.stream.markdown(plain(revealed(text)));
+  }
+
+  /** The final text need not be what was streamed: a secret may be masked in it. */
+  private showAnswer(id: number, text: string): void {
+    let shown = this.answers.get(id);
+    if (shown?.startsWith(text)) return;
+    if (shown === undefined || !text.startsWith(shown)) {
+      this.stream.markdown("\n\n");
+      this.answers.set(id, (shown = ""));
+    }
+    this.extend(id, text.slice(shown.length));
+  }
+
+  /** VS Code reads it as Markdown, so it names no node. */
+  private showProgress({ nodes }: WorkflowItem): void {
+    this.isWorkflow = true;
+    const ended = nodes.filter(({ status }) => status !== "running").length;
+    if (!this.answers.size) this.stream.progress(`The workflow has run ${count(ended, "node")}`);
   }
 
   private async drawOnce(item: Item): Promise<void> {
@@ -102,6 +128,7 @@ export class Reply implements vscode.Disposable {
     } else if (item.type === "result") this.finish(item);
     else if (item.type === "fact") this.propose(item);
     else if (item.type === "file") this.offer(item);
+    else if (item.type === "attachment") this.attach(item);
     else if (item.type === "approval") await this.ask(item);
     else if (item.type === "question") await this.put(item);
   }
@@ -113,6 +140,11 @@ export class Reply implements vscode.Disposable {
       this.buttons.keep(this.stream, "Download", async () => {
         await vscode.env.openExternal(vscode.Uri.parse(address));
       });
+  }
+
+  private attach(item: AttachmentItem): void {
+    this.say(`Attachment: ${item.name} (${aboutAttachment(item)})`);
+    this.buttons.keep(this.stream, "Download…", () => saveAttachment(this.engine, this.chat, item));
   }
 
   private propose({ fact, decision, text }: FactItem): void {
@@ -140,21 +172,28 @@ export class Reply implements vscode.Disposable {
     await this.engine.mutate("question/answer", { chat: this.chat, id: item.id, answer });
   }
 
-  private async ask({ id, digest, title, reason, command, program, diff }: ApprovalItem) {
+  private async ask(item: ApprovalItem): Promise<void> {
+    const { id, digest, title, reason, command, program, diff, proposal } = item;
     const question = new vscode.CancellationTokenSource();
     this.questions.set(id, question);
-    this.say(`Approval needed: ${title}`);
-    if (reason) this.say(reason);
+    this.say(`${proposal ? origin(proposal) : "Approval needed"}: ${title}`);
+    for (const words of [proposal?.description, reason]) if (words) this.say(words);
     if (command) this.stream.markdown(codeBlock(revealed(command), "sh"));
     if (program) this.say(`Starts ${program}`);
-    if (diff) {
-      this.stream.markdown(codeBlock(revealed(diff.replace(/\n$/, "")), "diff"));
-      void this.editing.showApproval(this.chat, id);
+    for (const file of proposal?.files ?? []) {
+      this.say(`${target(file)} (${extent(file)})`);
+      this.showDiff(file.diff);
     }
-    const picked = await this.buttons.offer(this.stream, ["Approve", "Decline"], question.token);
-    if (!picked) return;
-    const approve = picked === "Approve";
-    await this.engine.mutate("approval/answer", { chat: this.chat, id, digest, approve });
+    if (!proposal) this.showDiff(diff);
+    if (diff) void this.editing.showApproval(this.chat, id);
+    const titles = proposal ? ANSWERS[proposal.kind] : ["Approve", "Decline"];
+    await this.buttons.offer(this.stream, titles, question.token, (picked) =>
+      answerApproval(this.engine, this.chat, item, { digest, approve: picked === titles[0] }),
+    );
+  }
+
+  private showDiff(diff: string): void {
+    if (diff) this.stream.markdown(codeBlock(revealed(diff.replace(/\n$/, "")), "diff"));
   }
 
   private finish({ task, status, reason, files, commands }: ResultItem): void {
@@ -172,7 +211,8 @@ export class Reply implements vscode.Disposable {
   }
 }
 
-function outcome({ id, title, status, summary }: ToolItem): string {
+function outcome({ id, title, status, summary: cut, text, kind }: ToolItem): string {
+  const summary = kind === "edit" && status === "failed" && text ? text : cut;
   if (status === "declined") return `${title} · declined`;
   const notes = [status === "done" ? "" : status.replace("_", " "), summary].filter(Boolean);
   if (status === "unknown") notes.push(`e${id}`);

@@ -1,5 +1,5 @@
 import * as vscode from "vscode";
-import { selectAgent, selectOrganization } from "../../account/selecting";
+import { agentInWords, selectAgent, selectOrganization } from "../../account/selecting";
 import { signIn, signOut } from "../../account/signIn";
 import type { Section } from "../section";
 
@@ -45,7 +45,7 @@ export const account: Section = async function* (services) {
   yield {
     type: "row",
     label: "Agent",
-    detail: agent ? `${agent.name}, on the team server` : "The local agent",
+    detail: agentInWords(selection),
     buttons: [button("Select Agent", selectAgent)],
   };
 };
