@@ -31,6 +31,11 @@ export interface Methods {
   "unsent/save": { params: SaveUnsent; result: Empty };
   "choices/read": { params: Params; result: Choices };
   "choices/save": { params: SaveChoices; result: Empty };
+  "connector/status": { params: Params; result: Connectors };
+  "connector/pair": { params: PairConnector; result: PairingOffer };
+  "connector/unpair": { params: UnpairConnector; result: UnpairedConnectors };
+  "connector/folder": { params: PrepareConnector; result: ConnectorFolder };
+  "connector/diagnostics": { params: Params; result: ConnectorDiagnostics };
   "context/preview": { params: ContextRequest; result: ContextPreview };
   "context/find": { params: FindPaths; result: FoundPaths };
   "draft/begin": { params: BeginDraft; result: Empty };
@@ -391,6 +396,49 @@ export interface ConfigureWorkflow {
   timeout?: number | null;
   key?: string | null;
   can_keep?: boolean;
+}
+
+export interface ConnectorDiagnostics {
+  columns: string[];
+  rows: string[][];
+  events: ConnectorEvent[];
+}
+
+export interface ConnectorEvent {
+  at: number;
+  site: string;
+  status: string;
+  is_new_conversation?: boolean | null;
+  retries?: number | null;
+  prompt_characters?: number | null;
+  attachments?: number | null;
+  reply_characters?: number | null;
+  images?: number | null;
+  sent_ms?: number | null;
+  first_text_ms?: number | null;
+  total_ms?: number | null;
+}
+
+export interface ConnectorFolder {
+  path: string;
+  steps: string[];
+}
+
+export interface ConnectorStatus {
+  site: string;
+  title: string;
+  origin: string;
+  models: string[];
+  state: "answering" | "needs attention" | "not connected" | "ready";
+  advice: string;
+}
+
+export interface Connectors {
+  paired: ConnectorStatus[];
+  folder: string | null;
+  port: number | null;
+  is_offer_open: boolean;
+  problem: string | null;
 }
 
 export interface ContextPreview {
@@ -972,6 +1020,16 @@ export interface Page {
   next: string | null;
 }
 
+export interface PairConnector {
+  port?: number | null;
+}
+
+export interface PairingOffer {
+  value: string;
+  port: number;
+  text: string;
+}
+
 export type Params = Record<string, never>;
 
 export interface PasteAttachment {
@@ -1040,6 +1098,10 @@ export interface Preferences {
   context: ContextSettings;
   exclude: string[];
   instructions: string;
+}
+
+export interface PrepareConnector {
+  source?: string | null;
 }
 
 export interface Preview {
@@ -1669,6 +1731,14 @@ export interface Undo {
   hunk_id?: string | null;
   merge?: boolean;
   rewind?: boolean;
+}
+
+export interface UnpairConnector {
+  site?: string | null;
+}
+
+export interface UnpairedConnectors {
+  text: string;
 }
 
 export interface UnsavedFiles {

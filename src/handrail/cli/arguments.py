@@ -45,6 +45,7 @@ COMMANDS = {
     "jobs": "List, read or stop background jobs",
     "screenshot": "Save a screenshot that the browser took",
     "mcp": "List, add, import or sign in to MCP servers",
+    "connector": "Set up, pair or unpair the browser connector",
     "server": "Run the team server",
     "engine": "Show or stop this workspace's engine",
     "vscode": "Install the VS Code extension",

@@ -10,8 +10,11 @@ import zipfile
 from pathlib import Path
 
 import handrail
+from handrail.connector.folder import refresh
+from handrail.connector.home import Home
 from handrail.host.bundles import CHECKOUT, EXTENSION, copy_sources
 from handrail.protocol.errors import HandrailError, UsageError
+from handrail.rpc import places
 
 EDITORS = ("code", "code-insiders", "codium", "cursor", "windsurf", "code-server")
 # macOS editors are not on PATH until the user asks for that.
@@ -31,6 +34,7 @@ def install(vsix_only: str | None, editor: str | None) -> int:
         _write_vsix(vsix)
         _record_engine(vsix)
         _run_installer(program, vsix)
+        refresh(Home(places.data_folder(os.environ)), vsix)
     print(
         f"Installed the Handrail {handrail.__version__} extension with {program}.\n"
         'Reload the editor\'s window, then run "Handrail: Open Chat".'

@@ -5,7 +5,7 @@ import os
 import sys
 
 from handrail.protocol.errors import HandrailError
-from handrail.rpc.launch import BUSY, READY
+from handrail.rpc.launch import BUSY, READY, tell_launcher
 
 
 def main() -> None:
@@ -15,7 +15,7 @@ def main() -> None:
 
     try:
         if (lock := try_lock(state)) is None:
-            _tell_launcher(BUSY)
+            tell_launcher(BUSY)
             return
         import asyncio
 
@@ -25,24 +25,15 @@ def main() -> None:
         workspace, build = Workspace(root, state, config_file), sys.stdin.read()
         asyncio.new_event_loop().run_until_complete(serve(workspace, build, lock, _become_ready))
     except HandrailError as error:
-        _tell_launcher(f"{error}\n".encode())
+        tell_launcher(f"{error}\n".encode())
     except OSError as error:
-        _tell_launcher(f"{error}. Check that {state} is writable and has room.\n".encode())
+        tell_launcher(f"{error}. Check that {state} is writable and has room.\n".encode())
         raise
     os._exit(0)  # at once: the lock must be free when clients see their connection close
 
 
 def _become_ready() -> None:
-    _tell_launcher(READY)
+    tell_launcher(READY)
     gc.freeze()
     gc.set_threshold(20_000)
     gc.enable()
-
-
-def _tell_launcher(line: bytes) -> None:
-    try:
-        os.write(1, line)
-    except BrokenPipeError:
-        pass
-    finally:
-        os.dup2(2, 1)

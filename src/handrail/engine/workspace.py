@@ -140,12 +140,18 @@ class Workspace:
         team = partial(self._team_models, time.time()) if settings.team.url else None
         sources: dict[str, Callable[[Caller], Source]] = {}
         sources["vscode"] = partial(self._window_models, env)
+        sources["browser"] = self._browser_models
         return Caller(env, settings, self.credentials.get, cache, team=team, sources=sources)
 
     def _window_models(self, env: Mapping[str, str], caller: Caller) -> Source:
         from handrail.engine.lm.source import WindowModels
 
         return WindowModels(self.editors, env, caller)
+
+    def _browser_models(self, caller: Caller) -> Source:
+        from handrail.connector.source import BrowserModels
+
+        return BrowserModels(self.data_folder, caller)
 
     def _team_models(self, began: float, caller: Caller) -> TeamModels:
         from handrail.team.models import GatewayModels

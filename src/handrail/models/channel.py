@@ -1,6 +1,6 @@
 """A model that is reached through another program, not over HTTP, and counts no tokens."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from msgspec import Struct, structs
@@ -27,6 +27,7 @@ class Request(Struct, frozen=True):
 
     prompt: Prompt  # its `cache_key` is the chat
     messages: Sequence[Message]  # all of them; two of the user's may follow each other
+    notice: Callable[[str], None]  # tells the user something
 
 
 class Channel(Protocol):
@@ -48,8 +49,10 @@ def channel_profile(model: str, reported: ModelSettings, settings: Settings) -> 
 
 
 class ChannelModel:
-    def __init__(self, profile: Profile, channel: Channel) -> None:
-        self._profile, self._channel = profile, channel
+    def __init__(
+        self, profile: Profile, channel: Channel, text_mode: type[TextTools] = TextTools
+    ) -> None:
+        self._profile, self._channel, self._text_mode = profile, channel, text_mode
         self._info = profile.info(None)
 
     @property
@@ -63,11 +66,14 @@ class ChannelModel:
         self, system: str, tools: Sequence[ToolSpec], effort: Effort | None, cache_key: str
     ) -> Conversation:
         prompt = Prompt(system, tools, effort, cache_key)
-        return ChannelConversation(self._profile, self._channel, prompt)
+        return ChannelConversation(self._profile, self._channel, self._text_mode, prompt)
 
 
 class ChannelConversation:
-    def __init__(self, profile: Profile, channel: Channel, prompt: Prompt) -> None:
+    def __init__(
+        self, profile: Profile, channel: Channel, text_mode: type[TextTools], prompt: Prompt
+    ) -> None:
+        self._text_mode = text_mode
         self._model, self._channel, self._meter = profile.id, channel, Meter(profile)
         effort, self._notices = profile.effort_for(prompt.effort)
         self._given = structs.replace(prompt, effort=effort)
@@ -75,7 +81,9 @@ class ChannelConversation:
 
     def restart(self, tools: Sequence[ToolSpec]) -> None:
         facts, prompt = self._meter.facts(), structs.replace(self._given, tools=tools)
-        self._text_tools = TextTools(tools, constrained=False) if facts.tools == "text" else None
+        self._text_tools = (
+            self._text_mode(tools, constrained=False) if facts.tools == "text" else None
+        )
         self._prompt = self._text_tools.prompt(prompt) if self._text_tools else prompt
         self._history = History(self._model, bool(facts.images), images_in_results=False)
         self._messages: list[Message] = []
@@ -111,7 +119,9 @@ class ChannelConversation:
         # No output limit can be passed on, so a budget must cover the usual reply in full.
         grant = await listener.reserve(structs.replace(quote, fewest_output=quote.usual_output))
         try:
-            await self._channel.answer(Request(self._prompt, self._messages), draft)
+            await self._channel.answer(
+                Request(self._prompt, self._messages, listener.notice), draft
+            )
             draft.stop = draft.stop or "end"
         finally:
             written = sum(text_tokens(block.name + block.text) for block in draft.blocks.values())

@@ -36,6 +36,8 @@ and the result comes in the next message. When the work is done, reply with
 class TextTools:
     """If `constrained`, the server holds each reply to a schema: one valid call, or an answer."""
 
+    _rules = _TAGGED_RULES
+
     def __init__(self, tools: Sequence[ToolSpec], constrained: bool) -> None:
         self._tools = tools
         self._constrained = constrained and bool(tools)
@@ -47,7 +49,7 @@ class TextTools:
             f"- {tool.name}: {tool.description}\n  Arguments: {_outline(tool.parameters)}"
             for tool in self._tools
         )
-        rules = _CONSTRAINED_RULES if self._constrained else _TAGGED_RULES
+        rules = _CONSTRAINED_RULES if self._constrained else self._rules
         return structs.replace(
             prompt,
             system=f"{prompt.system}\n\n# Tools\n{listing}\n\n{rules}".lstrip(),
@@ -73,8 +75,10 @@ class TextTools:
         calls = [_call_json(call) for call in message.calls]
         if self._constrained:
             return "\n".join(calls) or encode({"answer": message.text}).decode()
-        tagged = [f"{CALL_OPEN}\n{call}\n{CALL_CLOSE}" for call in calls]
-        return "\n".join([message.text.rstrip(), *tagged]).lstrip("\n")
+        return "\n".join([message.text.rstrip(), *map(self._tagged, calls)]).lstrip("\n")
+
+    def _tagged(self, call: str) -> str:
+        return f"{CALL_OPEN}\n{call}\n{CALL_CLOSE}"
 
     def _reply_schema(self) -> Json:
         calls = [

@@ -15,6 +15,7 @@ AREAS = (
     "account",
     "changes",
     "composer",
+    "connectors",
     "drafts",
     "exports",
     "extensions",
