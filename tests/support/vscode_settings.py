@@ -3,8 +3,8 @@
 from playwright.sync_api import expect
 
 SECTIONS = [
-    *("General", "Account", "Models and keys", "Configuration", "Personalization"),
-    *("Permissions", "MCP servers", "Usage", "Privacy"),
+    *("General", "Account", "Models and keys", "Connectors", "Configuration"),
+    *("Personalization", "Permissions", "MCP servers", "Usage", "Privacy"),
 ]
 _FRAME = 'iframe.webview.ready[src*="extensionId=handrail"]:not([src*="purpose=webviewView"])'
 

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { registerAccountCommands } from "./account/commands";
 import { registerBridge } from "./bridge/switch";
+import { registerConnector } from "./connector/commands";
 import { createEditing } from "./editor";
 import { Engine } from "./engine";
 import { InspectorsPage } from "./inspectors/page";
@@ -61,6 +62,7 @@ export function activate(context: vscode.ExtensionContext): void {
     registerMoves(engine, context.workspaceState),
     registerChatCommands(engine, panel, editing),
     registerAccountCommands({ context, engine }, refresh),
+    registerConnector({ context, engine }, log, refresh),
     registerCodeCommands(panel),
     registerQuickFix(panel),
     registerBridge(context, log),

@@ -2,6 +2,7 @@ import { TabbedPage } from "../tabbedPage";
 import type { Section, Services } from "./section";
 import { account } from "./sections/account";
 import { configuration } from "./sections/configuration";
+import { connectors } from "./sections/connectors";
 import { general } from "./sections/general";
 import { mcp } from "./sections/mcp";
 import { models } from "./sections/models";
@@ -14,6 +15,7 @@ const SECTIONS = {
   general: ["General", general],
   account: ["Account", account],
   models: ["Models and keys", models],
+  connectors: ["Connectors", connectors],
   configuration: ["Configuration", configuration],
   personalization: ["Personalization", personalization],
   permissions: ["Permissions", permissions],
