@@ -14,6 +14,7 @@ _KINDS = "org user key invitation provider model agent skill integration memory 
 _KINDS += " credential workflow run"
 # Which of the `Belongings` a parameter or field names. These are sent even where they are optional.
 _REFERENCES = {kind: kind for kind in _KINDS.split()} | {"Handrail-Link": "link"}
+_REFERENCES["workflow_id"] = "workflow"
 
 
 def _values(own, operation):
@@ -57,6 +58,7 @@ def _additions(own, operation):
     return {
         "PUT /api/me/password": {"current": PASSWORD},
         "POST /api/orgs/{org}/credentials": {"headers": {"Authorization": "plain"}},
+        "POST /api/orgs/{org}/mcp": {"jsonrpc": "2.0", "id": 1, "method": "tools/list"},
         "POST /api/orgs/{org}/providers": {"base_url": own.places.model},
         "POST /api/orgs/{org}/gateway/{provider}/{path}": chat_request(model=own.mark),
     }.get(str(operation), {})

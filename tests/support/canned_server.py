@@ -10,6 +10,7 @@ class CannedServer(ThreadingHTTPServer):
         super().__init__((host, 0), _Handler)
         self.url = f"http://{host}:{self.server_port}"
         self.answers, self.requests = {}, []
+        self.received = []  # the same requests in full: path, headers and body
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()
 
     def answer(self, path, body, status=200, **headers):
@@ -23,7 +24,8 @@ class CannedServer(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
-        self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.received.append((self.path, self.headers, sent))
         self.server.requests.append((self.path, self.headers.get("Authorization")))
         waiting = self.server.answers.get(self.path.partition("?")[0], [("Not here", 404, {})])
         body, status, headers = waiting.pop(0) if len(waiting) > 1 else waiting[0]

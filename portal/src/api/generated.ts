@@ -79,6 +79,7 @@ export interface Routes {
   "GET /api/orgs/{org}/invitations": { params: { org: string; offset?: number; limit?: number }; body: undefined; answer: PageInvitationView };
   "POST /api/orgs/{org}/invitations": { params: { org: string }; body: InvitationRequest; answer: NewInvitation };
   "DELETE /api/orgs/{org}/invitations/{invitation}": { params: { invitation: string; org: string }; body: undefined; answer: undefined };
+  "POST /api/orgs/{org}/mcp": { params: { org: string }; body: undefined; answer: undefined };
   "GET /api/orgs/{org}/members": { params: { org: string; offset?: number; limit?: number }; body: undefined; answer: PageMemberView };
   "DELETE /api/orgs/{org}/members/{user}": { params: { user: string; org: string }; body: undefined; answer: undefined };
   "PATCH /api/orgs/{org}/members/{user}": { params: { user: string; org: string }; body: RoleChange; answer: MemberView };
@@ -128,6 +129,9 @@ export interface Routes {
   "POST /api/sign-up": { params: object; body: SignUpRequest; answer: undefined };
   "POST /api/sign-up/complete": { params: object; body: Founding; answer: undefined };
   "POST /api/stripe/webhook": { params: object; body: undefined; answer: undefined };
+  "POST /api/webhooks/execute": { params: object; body: WebhookCall; answer: WebhookResult };
+  "POST /api/webhooks/execute/stream": { params: object; body: WebhookCall; answer: undefined };
+  "GET /api/workflow-templates": { params: object; body: undefined; answer: WorkflowTemplate[] };
   "GET /healthz": { params: object; body: undefined; answer: Health };
   "GET /metrics": { params: object; body: undefined; answer: undefined };
   "GET /openapi.json": { params: object; body: undefined; answer: unknown };
@@ -151,6 +155,16 @@ export interface AgentChange {
   name?: string | null;
   instructions?: string | null;
   model?: string | null;
+}
+
+export interface AgentNode {
+  id: string;
+  name?: string;
+  position?: Position;
+  type: "agent_orchestrator";
+  agent?: string;
+  prompt?: string;
+  read_only?: boolean;
 }
 
 export interface AgentView {
@@ -204,7 +218,7 @@ export interface ChatView {
   title: string;
   status: "new" | "running" | "done" | "failed" | "paused" | "cancelled";
   updated: string;
-  origin: "portal" | "editor" | "routine";
+  origin: "portal" | "editor" | "routine" | "workflow";
 }
 
 export interface CheckoutRequest {
@@ -371,7 +385,7 @@ export interface Founding {
 }
 
 export interface Graph {
-  nodes: (TriggerNode | TemplateNode | ModelNode | ConditionNode | ExtractionNode | OutputNode)[];
+  nodes: (TriggerNode | TemplateNode | ModelNode | AgentNode | ConditionNode | ExtractionNode | HttpNode | McpNode | OutputNode)[];
   edges: Edge[];
   timeout_seconds?: number;
 }
@@ -392,6 +406,21 @@ export interface GraphProblem {
 
 export interface Health {
   status: "ok";
+}
+
+export interface HttpNode {
+  id: string;
+  name?: string;
+  position?: Position;
+  url?: string;
+  credential?: string;
+  timeout_seconds?: number;
+  type: "http_request";
+  method?: "GET" | "POST" | "PUT" | "PATCH" | "DELETE";
+  headers?: Record<string, string>;
+  body?: string;
+  format?: "json" | "text";
+  if_refused?: "fail" | "continue";
 }
 
 export interface ImportedWorkflow {
@@ -449,6 +478,18 @@ export interface KeyView {
 
 export interface LinkToken {
   token: string;
+}
+
+export interface McpNode {
+  id: string;
+  name?: string;
+  position?: Position;
+  url?: string;
+  credential?: string;
+  timeout_seconds?: number;
+  type: "mcp_tool";
+  tool?: string;
+  arguments?: string;
 }
 
 export interface Me {
@@ -956,6 +997,7 @@ export interface TriggerNode {
   position?: Position;
   type: "webhook_input";
   path?: string;
+  mcp_tool?: boolean;
 }
 
 export interface TurnReceipt {
@@ -995,6 +1037,31 @@ export interface WaitingDevice {
   expires_at: string;
 }
 
+export interface WebhookCall {
+  user_prompt?: string;
+  system_prompt?: string;
+  session_id?: string;
+  variables?: unknown;
+  workflow_id?: string | null;
+  webhook_path?: string | null;
+  executionTimeoutMs?: number | null;
+}
+
+export interface WebhookFailure {
+  error: string;
+}
+
+export interface WebhookResult {
+  executionId: string;
+  workflowId: string;
+  status: "success" | "error" | "canceled";
+  startedAt: string;
+  completedAt: string;
+  nodeResults: unknown[];
+  output?: unknown;
+  error?: string | null;
+}
+
 export interface WorkflowChange {
   name: string;
   description?: string;
@@ -1013,6 +1080,13 @@ export interface WorkflowSummary {
   version: number;
   webhook_path: string | null;
   updated: string;
+}
+
+export interface WorkflowTemplate {
+  name: string;
+  description?: string;
+  graph: Graph;
+  id: string;
 }
 
 export interface WorkflowView {

@@ -5,7 +5,7 @@ import { NavLink } from "../ui/layout";
 import { Loaded } from "../ui/loading";
 import { More, type Paged } from "../ui/paging";
 
-const ORIGINS = { portal: "", editor: "Editor", routine: "Routine" };
+const ORIGINS = { portal: "", editor: "Editor", routine: "Routine", workflow: "Workflow" };
 
 export function History(props: { chats: Paged<ChatView>; path: string; leave: () => void }) {
   const { chats, path, leave } = props;

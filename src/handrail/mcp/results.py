@@ -40,11 +40,15 @@ def resource_line(resource: Json) -> str:
     return f"{resource.get('uri') or resource.get('uriTemplate')}: {'; '.join(filter(None, about))}"
 
 
-def of_call(result: Json, screen: Callable[[str], str]) -> Outcome:
-    blocks = result["content"]
+def blocks_of(result: Json) -> list[Json]:
+    blocks: list[Json] = result["content"]
     if "structuredContent" in result and not any("text" in block for block in blocks):
         blocks = [*blocks, {"text": json.dumps(result["structuredContent"], ensure_ascii=False)}]
-    return outcome_of(blocks, screen, result.get("isError", False))
+    return blocks
+
+
+def of_call(result: Json, screen: Callable[[str], str]) -> Outcome:
+    return outcome_of(blocks_of(result), screen, result.get("isError", False))
 
 
 def outcome_of(blocks: Iterable[Json], screen: Callable[[str], str], failed: bool) -> Outcome:

@@ -15,6 +15,7 @@ _NAMES = [
     "abilities",  # before the turns that are taken over at the start
     "hosted",
     "workflows",  # at once, since DBOS now brings runs back
+    "webhooks",
     "link",
     "portal",
 ]

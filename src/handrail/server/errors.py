@@ -59,10 +59,10 @@ def answer_failures(app: FastAPI) -> None:
 
 
 async def _answer(_: Request, error: Exception) -> JSONResponse:
-    return _refusal(error).response()
+    return refusal_for(error).response()
 
 
-def _refusal(error: Exception) -> Refusal:
+def refusal_for(error: Exception) -> Refusal:
     match error:
         case Refusal():
             return error

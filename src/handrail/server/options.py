@@ -76,6 +76,7 @@ class Options(BaseModel):
     command_seconds: float = Field(600, gt=0)
     command_memory_mib: int = Field(2048, ge=64)
     routine_seconds: int = Field(300, ge=1, le=86_400)
+    workflow_calls: int = Field(120, ge=1)  # a minute, by each member
     clamd: Annotated[str, AfterValidator(_host_and_port)] | None = None
     scan_seconds: float = Field(60, gt=0)
     search_url: WebAddress | None = None

@@ -50,8 +50,10 @@ def test_several_inputs_come_as_an_object_by_id(org):
 def test_an_output_can_be_json(org):
     end = END | {"format": "json", "template": '{"message": {{ user_prompt | json }}}'}
     assert Flow(org, chain(end=end)).run('a\n"b"')["output"] == {"message": 'a\n"b"'}
-    careless = Flow(org, chain(end=end | {"template": '{"message": "{{ user_prompt }}"}'}))
-    assert "Insert values with the json filter" in careless.run('"b"')["error"]
+    quoted = Flow(org, chain(end=end | {"template": '{"message": "{{ user_prompt }}!"}'}))
+    assert quoted.run('"b"')["output"] == {"message": '"b"!'}
+    unclosed = Flow(org, chain(end=end | {"template": '{"message": {{ user_prompt }}'}))
+    assert "did not give JSON" in unclosed.run()["error"]
 
 
 FOUND = {"message": "Use {} and ```json\n[1]\n```", "codes": [{"source": 'x = {"a": 1}'}]}

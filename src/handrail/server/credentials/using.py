@@ -11,23 +11,24 @@ from handrail.server.credentials.tables import Credential
 from handrail.server.services import Services
 
 
-async def credential_named(db: AsyncSession, org_id: str, name: str) -> Credential:
-    if found := await db.scalar(select(Credential).filter_by(org_id=org_id, name=name)):
-        return found
-    raise HandrailError(f"There is no credential named {name}. Add it on the Workflows page.")
+async def credential_for(db: AsyncSession, org_id: str, name: str, url: URL | None) -> Credential:
+    """`url` is None if it is not known yet."""
+    found = await db.scalar(select(Credential).filter_by(org_id=org_id, name=name))
+    if found is None:
+        raise HandrailError(f"There is no credential named {name}. Add it on the Workflows page.")
+    if url and not _is_under(url, URL(found.url)):
+        raise HandrailError(
+            f"The credential {name} is only for addresses under {found.url}. "
+            "Change the node's address, or add a credential for it."
+        )
+    return found
 
 
 async def headers_for(services: Services, org_id: str, name: str, url: URL) -> dict[str, str]:
-    """None for the name ""."""
     if not name:
         return {}
     async with services.db.session() as db:
-        credential = await credential_named(db, org_id, name)
-    if not _is_under(url, URL(credential.url)):
-        raise HandrailError(
-            f"The credential {name} is only for addresses under {credential.url}. "
-            "Change the node's address, or add a credential for it."
-        )
+        credential = await credential_for(db, org_id, name, url)
     headers: dict[str, str] = json.loads(services.vault.open(credential.sealed_headers))
     return headers
 

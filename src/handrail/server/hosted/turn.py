@@ -14,7 +14,7 @@ from handrail.protocol.messages import AssistantMessage, Image, ToolCall, ToolSp
 from handrail.server.hosted.tables import Agent, Chat
 from handrail.server.services import Services
 
-Origin = Literal["portal", "editor", "routine"]
+Origin = Literal["portal", "editor", "routine", "workflow"]
 
 
 class Order(Struct, frozen=True):

@@ -10,11 +10,10 @@ from handrail.server.database import now
 from handrail.server.workflows.events import Said, news_of
 from handrail.server.workflows.graph import AnyNode
 from handrail.server.workflows.ledger import Ledger, NodeState
-from handrail.server.workflows.step import Step
+from handrail.server.workflows.step import UNKNOWN, Step
 from handrail.server.workflows.tables import NodeStatus
 from handrail.server.workflows.values import MOST_BYTES, Call, packed
 
-UNKNOWN = "Whether it took effect is unknown: check there before you run the workflow again."
 _MOST_ERROR_CHARACTERS = 2000
 
 

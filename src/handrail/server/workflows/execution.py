@@ -5,12 +5,13 @@ from typing import Any
 
 from handrail.protocol.errors import HandrailError
 from handrail.server.database import now
-from handrail.server.workflows.attempt import UNKNOWN, Attempt, ended
+from handrail.server.workflows.attempt import Attempt, ended
 from handrail.server.workflows.events import RESEND, orders_of
 from handrail.server.workflows.graph import Graph, about
 from handrail.server.workflows.ledger import Ending, Ledger, Lost, NodeState
 from handrail.server.workflows.nodes.output import OutputNode
 from handrail.server.workflows.progress import Progress
+from handrail.server.workflows.step import UNKNOWN
 from handrail.server.workflows.values import Call, merged, packed
 
 _MOST_AT_ONCE = 32

@@ -25,7 +25,7 @@ from handrail.server.workflows.teller import Teller
 _LOOK_SECONDS = 1
 _DELETED = "The workflow was deleted while it ran. Choose another."
 _NO_ACCESS = "Your session, key or membership has ended. Sign in again."
-_RESTARTING = "The server is restarting. The run goes on: find it in the workflow's history."
+RESTARTING = "The server is restarting. The run goes on: find it in the workflow's history."
 
 
 async def node_runs(db: AsyncSession, run_id: str, after: int = 0) -> Sequence[AnyRow]:
@@ -35,15 +35,15 @@ async def node_runs(db: AsyncSession, run_id: str, after: int = 0) -> Sequence[A
     return (await db.execute(ordered)).all()
 
 
-async def result_of(services: Services, run_id: str) -> dict[str, Any]:
+async def result_of(services: Services, run_id: str, actor: Actor) -> dict[str, Any]:
     """Waits for the data of the `result` event."""
-    async with aclosing(follow(services, run_id)) as stream:
+    async with aclosing(follow(services, run_id, actor)) as stream:
         async for event in stream:
             if event and event.name == "result":
                 return event.data
             if event and event.name == "error":
                 raise Refusal(404, event.data["message"])
-    raise Refusal(503, _RESTARTING)
+    raise Refusal(503, RESTARTING)
 
 
 async def follow(

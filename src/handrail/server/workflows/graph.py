@@ -8,13 +8,26 @@ from handrail.server.shapes import Body, Name, Text
 from handrail.server.workflows.nodes.base import NodeId
 from handrail.server.workflows.nodes.condition import ConditionNode
 from handrail.server.workflows.nodes.extraction import ExtractionNode
+from handrail.server.workflows.nodes.hosted_agent import AgentNode
+from handrail.server.workflows.nodes.http_request import HttpNode
+from handrail.server.workflows.nodes.mcp_tool import McpNode
 from handrail.server.workflows.nodes.model_call import ModelNode
 from handrail.server.workflows.nodes.output import OutputNode
 from handrail.server.workflows.nodes.template import TemplateNode
 from handrail.server.workflows.nodes.trigger import TriggerNode
 from handrail.server.workflows.step import Branch
 
-AnyNode = TriggerNode | TemplateNode | ModelNode | ConditionNode | ExtractionNode | OutputNode
+AnyNode = (
+    TriggerNode
+    | TemplateNode
+    | ModelNode
+    | AgentNode
+    | ConditionNode
+    | ExtractionNode
+    | HttpNode
+    | McpNode
+    | OutputNode
+)
 
 
 def about(node: str | None, message: str) -> str:

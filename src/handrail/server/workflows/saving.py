@@ -80,9 +80,10 @@ async def _require_fit(
         raise problem.refusal()
 
 
-def _columns(new: Document) -> dict[str, str | None]:
-    path = new.graph.triggers[0].path or None
-    return {"name": new.name, "description": new.description, "webhook_path": path}
+def _columns(new: Document) -> dict[str, object]:
+    trigger = new.graph.triggers[0]
+    reached = {"webhook_path": trigger.path or None, "is_tool": trigger.mcp_tool}
+    return {"name": new.name, "description": new.description, **reached}
 
 
 def _add_version(db: AsyncSession, actor: Actor, workflow: Workflow, new: Document) -> None:

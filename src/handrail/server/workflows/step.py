@@ -10,11 +10,13 @@ import msgspec
 from handrail.policy.redaction import Redactor
 from handrail.protocol.errors import HandrailError
 from handrail.server.services import Services
+from handrail.server.workflows.escaping import for_json
 from handrail.server.workflows.sandbox.pool import Sandbox
 from handrail.server.workflows.values import Call
 
 Branch = Literal["true", "false"]
 NAMES = (*Call.model_fields, "input", "nodes")  # all that a template sees
+UNKNOWN = "Whether it took effect is unknown: check there before you run the workflow again."
 
 
 @dataclass
@@ -45,7 +47,7 @@ class Step:
 
     async def render_json(self, source: str) -> Any:
         try:
-            return msgspec.json.decode(await self.render(source))
+            return msgspec.json.decode(await self.render(for_json(source)))
         except (msgspec.DecodeError, RecursionError) as error:
-            advice = "Insert values with the json filter, as in {{ input | json }}."
+            advice = 'Check its quotes and commas. It should be like {"text": "{{ input }}"}.'
             raise HandrailError(f"The template did not give JSON ({error}). {advice}") from None

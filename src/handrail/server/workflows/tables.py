@@ -22,6 +22,7 @@ class Workflow(Record):
     name: Mapped[str]
     description: Mapped[str]
     webhook_path: Mapped[str | None]
+    is_tool: Mapped[bool]  # of the MCP server, under the name of its path
     version: Mapped[int]  # the latest
     updated: Mapped[datetime] = mapped_column(default=now)
 

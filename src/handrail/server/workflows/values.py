@@ -51,7 +51,7 @@ def masked(value: Any, redactor: Redactor) -> Any:
         case list():
             return [masked(part, redactor) for part in value]
         case dict():
-            return {name: masked(part, redactor) for name, part in value.items()}
+            return {redactor.mask(name): masked(part, redactor) for name, part in value.items()}
     return value
 
 

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any
+from urllib.parse import quote
 
 import jmespath
 from jmespath.functions import Functions
 from liquid import BoundTemplate, Environment, Undefined
+from liquid.stringify import to_liquid_string
 
 _FENCED = re.compile(r"^[ \t]*```(?:json)?[ \t]*\r?\n(?=\s*[\[{])", re.MULTILINE | re.IGNORECASE)
 _OPENING = re.compile(r'(?:\[\s*)?\{\s*"|\[\s*"')
@@ -39,6 +41,8 @@ class _Liquid(Environment):
 
 _LIQUID = _Liquid()
 _LIQUID.add_filter("json", _json)
+_LIQUID.add_filter("json_text", lambda value: _json(to_liquid_string(value, False))[1:-1])
+_LIQUID.add_filter("url_part", lambda value: quote(to_liquid_string(value, False), safe=""))
 del _LIQUID.tags["include"], _LIQUID.tags["render"]  # there are no other templates
 
 
