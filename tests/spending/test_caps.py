@@ -143,6 +143,8 @@ def test_the_output_limit_fits_what_is_left_of_the_window(project, model):
     assert 8000 <= model.requests[0]["max_tokens"] < 16000 - 3750
 
 
-def test_a_negative_count_of_tokens_earns_no_credit(paid):
-    result = paid.run(Say("Done.", usage=(-(10**6), -(10**6))))
+@pytest.mark.parametrize("tokens", [-(10**6), 10**25])
+def test_an_impossible_count_of_tokens_earns_no_credit(paid, tokens):
+    result = paid.run(Say("Done.", usage=(tokens, tokens)))
+    assert result["status"] == "done"
     assert result["cost_usd"] > 0 and counted(usage(paid)["today"]) > 0

@@ -13,6 +13,7 @@ Stop = Literal["end", "length", "refusal"]
 Part = Text | Reasoning | ToolCall
 BlockKind = Literal["text", "reasoning", "call"]
 
+_MOST_TOKENS, _MOST_USD = 2**32, 10**6
 _OBJECT = msgspec.json.Decoder(dict[str, Any])
 _UNFINISHED = {
     "length": "The reply reached the output limit inside this call, so the call did not run. "
@@ -55,16 +56,21 @@ class Draft:
         counts_all = self.usage.input_tokens and (self.usage.output_tokens or not self.has_text)
         return bool(self.stop and counts_all)
 
-    def drop_negative_counts(self) -> None:
-        """Some servers give -1 for what they do not know. It must not earn credit."""
+    def drop_impossible_counts(self) -> None:
+        """Some servers give -1 for what they do not know. It must not earn credit.
+
+        Nor may a count that would overflow the ledger's sums end the task.
+        """
         usage = self.usage
         self.usage = Usage(
-            usage.input_tokens, max(usage.cached_input_tokens, 0), usage.output_tokens
+            usage.input_tokens, _or_zero(usage.cached_input_tokens), usage.output_tokens
         )
-        if min(usage.input_tokens, usage.output_tokens) < 0:
+        if not (
+            0 <= usage.input_tokens <= _MOST_TOKENS and 0 <= usage.output_tokens <= _MOST_TOKENS
+        ):
             self.usage = Usage()
-        self.cache_write_tokens = max(self.cache_write_tokens, 0)
-        if self.billed_usd and self.billed_usd < 0:
+        self.cache_write_tokens = _or_zero(self.cache_write_tokens)
+        if self.billed_usd and not 0 <= self.billed_usd <= _MOST_USD:
             self.billed_usd = None
 
     def block(self, key: Hashable, kind: BlockKind) -> Block:
@@ -96,6 +102,10 @@ class Draft:
                 call.id = os.urandom(5).hex()[:9]  # nine letters and digits suit every server
             taken.add(call.id)
         return [_part(block) for block in blocks]
+
+
+def _or_zero(tokens: int) -> int:
+    return tokens if 0 <= tokens <= _MOST_TOKENS else 0
 
 
 def _part(block: Block) -> Part:

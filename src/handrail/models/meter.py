@@ -43,7 +43,7 @@ class Meter:
         self, draft: Draft, reserved: Usage | None, seconds: float, input_tokens: Callable[[], int]
     ) -> Charge:
         """`reserved` is None if the model surely did no work. `input_tokens` is an estimate."""
-        draft.drop_negative_counts()
+        draft.drop_impossible_counts()
         usage, at_most = draft.usage, None
         if reserved and not draft.is_counted:
             at_most = usage_at_most(reserved, draft, seconds)

@@ -152,7 +152,7 @@ class _Reader:
             case "content_block_start":
                 self._start(read.index, read.content_block)
             case "message_start" if isinstance(read.message, dict):
-                self._count(read.message.get("usage"))
+                self._count(msgspec.convert(read.message.get("usage"), Json | None))
             case "message_delta":
                 self._count(read.usage)
                 if delta.stop_reason:

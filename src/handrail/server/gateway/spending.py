@@ -17,7 +17,6 @@ from handrail.server.gateway.catalog import Payer
 from handrail.server.gateway.tables import Hold, Spending
 from handrail.server.shortcuts import AnyRow
 
-_MOST_TOKENS = 2**32  # a provider's count beyond this would overflow the sums in the end
 _ACCOUNT = ("org_id", "month", "user_id", "model")
 
 
@@ -47,9 +46,9 @@ def of(charge: Charge, quote: Quote) -> Amounts:
         usd = charge.cost_usd
         amounts = Amounts(unpriced_requests=int(usd is None), settled_usd=usd or 0.0)
     return amounts._replace(
-        input_tokens=min(usage.input_tokens, _MOST_TOKENS),
-        cached_input_tokens=min(usage.cached_input_tokens, _MOST_TOKENS),
-        output_tokens=min(usage.output_tokens, _MOST_TOKENS),
+        input_tokens=usage.input_tokens,
+        cached_input_tokens=usage.cached_input_tokens,
+        output_tokens=usage.output_tokens,
     )
 
 
