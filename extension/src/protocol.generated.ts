@@ -33,6 +33,7 @@ export interface Methods {
   "choices/save": { params: SaveChoices; result: Empty };
   "connector/status": { params: Params; result: Connectors };
   "connector/pair": { params: PairConnector; result: PairingOffer };
+  "connector/withdraw": { params: Params; result: Empty };
   "connector/unpair": { params: UnpairConnector; result: UnpairedConnectors };
   "connector/folder": { params: PrepareConnector; result: ConnectorFolder };
   "connector/diagnostics": { params: Params; result: ConnectorDiagnostics };

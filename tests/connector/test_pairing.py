@@ -59,9 +59,10 @@ def test_a_value_works_once_and_only_with_its_secret(broker):
     assert second.dial(secret=value.rpartition(".")[2])["reason"] == "unknown"
     assert value.rpartition(".")[2] not in broker.home.roster_file.read_text()
 
-    unused = broker.stand_in()
-    broker.ask("unpair", None)
-    assert unused.dial()["reason"] == "unknown"
+    for revocation in (["withdraw"], ["unpair", None]):
+        unused = broker.stand_in()
+        broker.ask(*revocation)
+        assert unused.dial()["reason"] == "unknown"
 
 
 def test_a_value_expires(tmp_path, monkeypatch):
@@ -83,7 +84,11 @@ def test_a_web_page_can_neither_pair_nor_ask(broker):
     with socket.create_connection(("127.0.0.1", port)) as line:  # what a form can send
         line.sendall(b'POST / HTTP/1.1\r\n\r\n{"type": "Unpair", "site": null}\n')
         assert line.makefile().read().count("\n") == 1  # the challenge
+    with socket.create_connection(("127.0.0.1", int(page.port))) as line:
+        line.sendall(b"GET / HTTP/1.1\r\nCookie: %s\r\n\r\n" % (b"crumb" * 5000))
+        assert "400" in line.makefile().readline()
     assert len(broker.ask("status").paired) == 1
+    assert (broker.home.folder / "broker.log").read_text() == ""
 
 
 def test_a_pairing_is_for_one_site_and_one_version(broker, page):
@@ -91,6 +96,8 @@ def test_a_pairing_is_for_one_site_and_one_version(broker, page):
     for other in ({"id": "other"}, {"origin": "https://other.example.invalid"}):
         page.site = own | other
         assert page.dial()["reason"] == "site"
+    page.site = own | {"models": ["two words"]}
+    assert "site.models[0]" in page.dial()["message"]
     page.site, current, page.version = own | {"models": ["new"]}, page.version, "0.0.1"
     assert page.dial()["reason"] == "version"
     assert "has version 0.0.1" in broker.ask("status").paired[0].advice

@@ -189,3 +189,20 @@ def test_a_message_that_cannot_be_typed_or_attached_is_not_sent(project, broker)
     result = project.run()
     assert (result["status"], page.asks) == ("paused", [])
     assert "at most 1,000 characters" in result["reason"]
+
+
+def test_a_reply_past_the_limit_pauses(project, page):
+    page.play(f"```\n{'x' * 4_000_000}\n```")
+    assert "too large" in project.run()["reason"]
+
+
+def test_a_page_gets_no_secret_and_nothing_from_a_folder_that_is_local_only(project, broker, page):
+    value = broker.ask("pair", None).value
+    page.play(fenced("read_file", path=str(broker.home.roster_file)))
+    project.run(prompt=f"Pasted by mistake: {value}")
+    sent = json.dumps(page.asks)
+    assert "Pasted by mistake" in sent and value not in sent and page.secret not in sent
+
+    project.configure("[routing]\nlocal_only = true\n")
+    assert "local" in project.cli("run", "Hello.").stderr
+    assert len(page.asks) == 2

@@ -1,6 +1,7 @@
 """The browser connector's commands and settings page, in a remote window."""
 
 import json
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 
@@ -39,6 +40,15 @@ def test_the_folder_is_prepared_explained_and_updated_with_the_extension(
     build.write_text("newer")
     window.reload()
     wait_until(lambda: (managed / "build.txt").read_text() == "newer")
+
+    assert workspace.cli("connector", "folder").stdout == f"{managed}\n"  # from the wheel's VSIX
+    carried = (managed / "build.txt").read_text()
+    assert carried != "newer"
+    (managed / "build.txt").write_text("older")
+    request.addfinalizer(lambda: workspace.cli("connector", "stop"))
+    with closing(StandIn(workspace.cli("connector", "pair").stdout, version="0.0.1")) as outdated:
+        assert outdated.dial()["reason"] == "version"
+    assert (managed / "build.txt").read_text() == carried
 
 
 def test_a_connector_is_paired_used_and_unpaired(

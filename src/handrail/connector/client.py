@@ -32,6 +32,9 @@ class BrokerClient:
     async def pair(self, port: int | None) -> PairingOffer:
         return (await _only(self.answers(wire.Pair(port)), wire.Offered)).offer
 
+    async def withdraw(self) -> None:
+        await _only(self.answers(wire.Withdraw()), wire.Revoked)
+
     async def unpair(self, site: str | None) -> UnpairedConnectors:
         titles = (await _only(self.answers(wire.Unpair(site)), wire.Revoked)).titles
         text = f"Unpaired {', '.join(titles)}." if titles else "No connector was paired."

@@ -15,7 +15,9 @@ from handrail.protocol.methods.connectors import Connectors, PairingOffer
 LOOPBACK = "127.0.0.1"
 MAX_LINE_BYTES = 2 * MAX_MESSAGE_BYTES
 
-Hindrance = Obstacle | Literal["lost", "cancelled", "disconnected", "not_connected", "unpaired"]
+Hindrance = (
+    Obstacle | Literal["lost", "cancelled", "disconnected", "garbled", "not_connected", "unpaired"]
+)
 
 
 class Endpoint(Struct):
@@ -35,6 +37,10 @@ class Pair(_Tagged):
 
 class Unpair(_Tagged):
     site: str | None
+
+
+class Withdraw(_Tagged):
+    pass
 
 
 class Status(_Tagged):
@@ -93,5 +99,5 @@ class Problem(_Tagged):
     message: str
 
 
-Request = Pair | Unpair | Status | Leave | Turn
+Request = Pair | Unpair | Withdraw | Status | Leave | Turn
 Answer = Offered | Revoked | Standing | Leaving | Waiting | Streamed | Answered | Hindered | Problem

@@ -27,6 +27,7 @@ _WORDS: dict[Hindrance, tuple[str, str]] = {
         "The browser with {site} was closed, or its connector was reloaded.",
         "Open the browser",
     ),
+    "garbled": ("The reply of {site} is too large, or malformed.", "Ask for less at a time"),
     "not_connected": (
         "The connector for {site} is not connected.",
         "Open the browser that has it, and check that it is switched on",

@@ -12,6 +12,7 @@ export async function pair({ context, engine }: Services): Promise<string | unde
   const offer = await engine.call("connector/pair", {});
   let { value } = offer;
   if (vscode.env.remoteName) {
+    await engine.call("connector/withdraw", {}); // the value must name the port on the other side
     const port = await forward(offer.port, context.globalState);
     if (!port && !(await goesOnUnforwarded(offer.port))) return undefined;
     ({ value } = await engine.call("connector/pair", { port }));

@@ -100,6 +100,9 @@ class Desk:
                 return wire.Offered(await self._offer(port))
             case wire.Unpair(site):
                 return wire.Revoked(await self._unpair(site))
+            case wire.Withdraw():
+                self._pairings.withdraw_offer()
+                return wire.Revoked([])
             case wire.Status():
                 return wire.Standing(await self._standing())
             case wire.Leave(only_if_idle):

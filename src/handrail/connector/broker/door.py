@@ -112,7 +112,8 @@ class Door:
         nonces = (hello.nonce, secrets.token_hex(16))
         await link.send(Challenge(nonces[1], proof(secret, "broker", *nonces)))
         if not isinstance(claim := await link.receive(), Proof):
-            return None
+            advice = "Correct the site, or update the connector."
+            return Refused("site", f"{link.fault}. {advice}") if link.fault else None
         is_proved = hmac.compare_digest(claim.proof, proof(secret, "connector", *nonces))
         if not is_proved or self._pairings.secret_of(hello.id) != secret:  # spent meanwhile
             return _UNKNOWN

@@ -21,6 +21,7 @@ class Link:
     def __init__(self, socket: web.WebSocketResponse) -> None:
         self._socket = socket
         self.pairing = ""  # its id, once it has been let in
+        self.fault: str | None = None  # what was wrong with its last message
         self.obstacle: Obstacle | None = None
         self.ended: Hindrance | None = None
         self._probed = asyncio.Event()
@@ -35,9 +36,11 @@ class Link:
     async def receive(self) -> connector.FromConnector | None:
         """None once the socket has closed, or carries something else."""
         frame = await self._socket.receive()
-        with suppress(msgspec.DecodeError, RecursionError):
+        try:
             return _MESSAGES.decode(frame.data) if frame.type is WSMsgType.TEXT else None
-        return None
+        except (msgspec.DecodeError, RecursionError) as error:
+            self.fault = str(error)
+            return None
 
     async def listen(self) -> None:
         probing = asyncio.create_task(self._keep_awake())
@@ -50,7 +53,7 @@ class Link:
                     self._tell(message, message.turn == self._turn and not self.ended)
         finally:
             probing.cancel()
-            self._end("disconnected")
+            self._end("garbled" if self.fault else "disconnected")
 
     async def probe(self) -> None:
         self._probed.clear()

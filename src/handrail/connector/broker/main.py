@@ -1,6 +1,7 @@
 """Starts the broker. `rpc.launch` writes its build and reads its first line."""
 
 import asyncio
+import logging
 import os
 import sys
 
@@ -17,6 +18,7 @@ def main() -> None:
         return
     from handrail.connector.broker.desk import Desk
 
+    logging.getLogger("aiohttp.server").disabled = True  # it would quote a bad request's headers
     try:
         serving = Desk(home).serve(sys.stdin.read(), lambda: tell_launcher(READY))
         asyncio.new_event_loop().run_until_complete(serving)

@@ -6,7 +6,7 @@ from handrail.connector.folder import prepare
 from handrail.connector.home import Home
 from handrail.engine.connection import Connection
 from handrail.engine.service import Service
-from handrail.protocol.methods.base import Params
+from handrail.protocol.methods.base import Empty, Params
 from handrail.protocol.methods.connectors import (
     ConnectorDiagnostics,
     ConnectorFolder,
@@ -27,6 +27,11 @@ async def connector_pair(
     engine: Service, params: PairConnector, client: Connection
 ) -> PairingOffer:
     return await BrokerClient(_home(engine), client.env).pair(params.port)
+
+
+async def connector_withdraw(engine: Service, params: Params, client: Connection) -> Empty:
+    await BrokerClient(_home(engine), client.env).withdraw()
+    return Empty()
 
 
 async def connector_unpair(

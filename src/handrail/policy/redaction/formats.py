@@ -15,6 +15,7 @@ _BASE64 = "[A-Za-z0-9+/=]"
 # Kind, how it starts, and the rest. Issuers lengthen their tokens, so most lengths are minimums.
 _PREFIXED = (
     ("handrail-key", "hrk_", _URLSAFE + "{43,}"),
+    ("handrail-pairing", r"handrail-pair\.", r"\d+\.[0-9a-f]+\." + _HEX + "{32,}"),
     # Models
     ("anthropic-key", "sk-ant-", _URLSAFE + "{24,}"),
     ("openrouter-key", "sk-or-v1-", _HEX + "{32,}"),

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct
 
-from handrail.protocol.methods.base import Params, Table
+from handrail.protocol.methods.base import Empty, Params, Table
 
 Port = Annotated[int, Meta(ge=1, le=65535)]
 
@@ -79,6 +79,7 @@ class ConnectorDiagnostics(Struct):
 METHODS: Table = {
     "connector/status": (Params, Connectors),
     "connector/pair": (PairConnector, PairingOffer),
+    "connector/withdraw": (Params, Empty),  # the pairing value
     "connector/unpair": (UnpairConnector, UnpairedConnectors),
     "connector/folder": (PrepareConnector, ConnectorFolder),
     "connector/diagnostics": (Params, ConnectorDiagnostics),
