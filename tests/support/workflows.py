@@ -79,3 +79,8 @@ class Flow:
 
 def statuses(result):
     return {one["nodeId"]: one["status"] for one in result["nodeResults"]}
+
+
+def until(events, name, id=None):
+    """Reads up to and including that event, and gives its data."""
+    return next(data for seen, data in events if (seen, data.get("nodeId")) == (name, id))
