@@ -457,6 +457,7 @@ export interface ContextRequest {
   pinned?: string[];
   ide_context?: boolean;
   editor?: EditorContext | null;
+  agent?: string | null;
   continue_latest?: boolean;
   access?: "ask" | "auto" | "full" | "read-only" | null;
   trusted?: boolean | null;
@@ -569,6 +570,7 @@ export interface EditFollowUp {
 
 export interface EditorContext {
   active_file?: string | null;
+  language?: string;
   cursor_line?: number;
   selection?: SelectionAttachment | null;
   open_tabs?: string[];

@@ -93,16 +93,22 @@ class Asking:
 
     def _details(self, item: ApprovalItem, card: Json) -> list[Json]:
         """A title may be cut short, so the content has all that is being approved."""
-        changes = []
-        if item.diff:
-            texts = self._task.texts(item)
-            card |= {"kind": "edit", "locations": [{"path": texts.path}]}
-            changes = [content.diff(texts.path, texts.before, texts.after or "")]
+        changes, locations, origin = list[Json](), list[Json](), item.proposal
+        diffs: dict[str | None, str] = {f.path: f.diff for f in origin.files} if origin else {}
+        for path, hunks in (diffs or ({None: item.diff} if item.diff else {})).items():
+            texts = self._task.texts(item, path)
+            locations.append({"path": texts.path})
+            card |= {"kind": "edit", "locations": locations}
             if max(len(texts.before or ""), len(texts.after or "")) > MAX_WHOLE_TEXT:
-                changes = content.hunks(texts.path, item.diff)
+                changes += content.hunks(texts.path, hunks)
+            else:
+                changes.append(content.diff(texts.path, texts.before, texts.after or ""))
         if item.program:
             card |= {"kind": "execute", "rawInput": {"command": item.command}}
         why = [f"{item.title}.", item.reason, item.program and f"It starts {item.program}."]
+        if origin:
+            card["kind"] = "other"  # which no client approves by itself
+            why += [f"The workflow {origin.workflow} proposes this.", origin.description]
         reason = content.words(" ".join(filter(None, why)))
         return [*changes, *content.verbatim(item.command), *reason]
 

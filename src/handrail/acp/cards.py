@@ -2,7 +2,14 @@
 
 from handrail.acp import content
 from handrail.acp.peer import Json
-from handrail.protocol.items import CompactionItem, Item, ResultItem, SubagentItem, ToolItem
+from handrail.protocol.items import (
+    CompactionItem,
+    Item,
+    ResultItem,
+    SubagentItem,
+    ToolItem,
+    WorkflowItem,
+)
 
 _KINDS = {"read": "read", "search": "search", "edit": "edit", "run": "execute"}
 _STATUSES = {"running": "in_progress", "done": "completed"}
@@ -31,6 +38,12 @@ def subagent_card(item: SubagentItem) -> Json:
     title = f"Subagent: {objective[:120]}" + "…" * (len(objective) > 120)
     status = _STATUSES.get(item.status, "failed")
     return _card(item, title, "think") | {"status": status, "content": content.words(item.text)}
+
+
+def workflow_card(item: WorkflowItem) -> Json:
+    rows = (f"{node.id}: {node.status} {node.error}".rstrip() for node in item.nodes)
+    status, nodes = _STATUSES.get(item.status, "failed"), content.verbatim("\n".join(rows))
+    return _card(item, f"Workflow {item.name}", "think") | {"status": status, "content": nodes}
 
 
 def compaction_card(item: CompactionItem) -> Json:

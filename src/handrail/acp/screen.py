@@ -64,6 +64,11 @@ class Screen:
                 self.update("agent_message_chunk", content=link)
                 if scan == "unscanned":
                     self.notice(f"{name} was not scanned for viruses.", "warning")
+            case items.WorkflowItem():
+                self.card(cards.workflow_card(event))
+            case items.AttachmentItem(name=name, id=number):
+                save = f"handrail workflow save {number} --chat {self.session}"
+                self.notice(f"Attachment: {name}. To download it, run: {save}")
             case items.ResultItem():
                 self._result(event)
             case ChatState():

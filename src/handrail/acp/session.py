@@ -21,7 +21,7 @@ from handrail.protocol.methods.account import Standing
 from handrail.protocol.methods.base import Params
 from handrail.protocol.methods.models import ChosenModel, ModelChoice
 from handrail.protocol.methods.oversight import ListTasks, TaskListing
-from handrail.protocol.methods.tasks import HOSTED
+from handrail.protocol.methods.tasks import HOSTED, WORKFLOW
 
 LISTING_SECONDS = 1.0  # providers that take longer to list their models are added afterwards
 
@@ -87,11 +87,13 @@ class Session:
     def _hosted_agent(self, options: Options) -> str | None:
         """It shows as the session's model."""
         if model := options.get("model"):
-            return model if model.startswith(HOSTED) else None
+            return model if model.startswith((HOSTED, WORKFLOW)) else None
         if options.get("base_url") or options.get("profile"):
             return None
         agent = self.workspace.call("account/standing", Params(), Standing).selection.agent
-        return HOSTED + agent.name if agent else None
+        if agent is None:
+            return None
+        return (WORKFLOW if agent.id.startswith(WORKFLOW) else HOSTED) + agent.name
 
     def _latest_terms(self) -> Options:
         """A chat keeps its model. It keeps no access that asks less than the default."""

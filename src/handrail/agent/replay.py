@@ -14,6 +14,7 @@ from handrail.protocol.log import (
     STANDING_LABELS,
     Began,
     Compacted,
+    Consulted,
     Delegated,
     Ended,
     Entry,
@@ -113,7 +114,7 @@ class Replay:
                 self.kept.update(hunks)
             case Ended(status):
                 self.task_is_open, self.can_resume = False, status != "done"
-            case Planned() | Linked() | Relayed():
+            case Planned() | Linked() | Relayed() | Consulted():
                 pass
             case _:
                 assert_never(entry)

@@ -21,6 +21,7 @@ from handrail.protocol.methods.chats import OpenChat, Snapshot
 from handrail.protocol.methods.context import Attachment
 from handrail.protocol.methods.tasks import (
     HOSTED,
+    WORKFLOW,
     AnswerApproval,
     AnswerQuestion,
     ControlTask,
@@ -87,9 +88,12 @@ class Task:
     def decline(self, approval: ApprovalItem) -> None:
         self._give(approval, False)
 
-    def texts(self, approval: ApprovalItem) -> FileTexts:
-        """The whole file before and after the edit that an open approval is for."""
-        request = ReadApproval(chat=self.chat, id=approval.id)
+    def texts(self, approval: ApprovalItem, path: str | None = None) -> FileTexts:
+        """The whole file before and after the edit that an open approval is for.
+
+        Of a workflow's patch, `path` picks one of `approval.proposal.files`.
+        """
+        request = ReadApproval(chat=self.chat, id=approval.id, path=path)
         return self._link.call("approval/texts", request, FileTexts)
 
     def answer(self, question: QuestionItem, text: str | None) -> None:
@@ -180,7 +184,7 @@ class Task:
     def _with_terms(self, request: StartTask) -> StartTask:
         terms = {k: v for k, v in self._options.items() if k in Terms.__annotations__}
         request = replace(request, **terms)
-        if (model := request.model or "").startswith(HOSTED):
+        if (model := request.model or "").startswith((HOSTED, WORKFLOW)):
             request.agent = model.removeprefix(HOSTED)
         elif model or request.base_url or request.profile or request.key:
             request.agent = ""  # the local one, whichever is selected

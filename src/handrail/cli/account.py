@@ -3,7 +3,7 @@
 from collections import Counter
 
 from handrail.cli import exits, questions
-from handrail.cli.arguments import Parser
+from handrail.cli.arguments import Parser, agent_named
 from handrail.cli.listing import print_rows
 from handrail.cli.text import one_line, say, warn
 from handrail.cli.views.json_lines import print_json
@@ -19,6 +19,7 @@ _EPILOG = """\
   handrail account                       the account, the plan and the selection
   handrail account organization [NAME]   select one for this folder
   handrail account agent [NAME | local]  select who answers in this folder
+  handrail account agent workflow[:NAME] or let a workflow answer
 
 Without a NAME it asks, or with no terminal lists the choices.
 """
@@ -53,13 +54,16 @@ def choose_organization(client: Client, name: str | None, as_json: bool = False)
 
 def _choose_agent(client: Client, name: str | None, as_json: bool) -> None:
     if not name:
-        offered = [_LOCAL, *client.call("account/agents")["agents"]]
-        current = client.call("account/standing")["selection"]["agent"] or _LOCAL
+        standing, workflows = client.call("account/standing"), client.call("workflow/list")
+        is_teamless = workflows["workflows"] and not standing["address"]
+        agents = [] if is_teamless else client.call("account/agents")["agents"]
+        flows = ({**each, "name": f"{each['name']} (workflow)"} for each in workflows["workflows"])
+        offered, current = [_LOCAL, *agents, *flows], standing["selection"]["agent"] or _LOCAL
         if offered == [_LOCAL] and not as_json:
             warn("No hosted agent has Editor access. An admin turns it on in the portal.")
         name = _ask_or_list("Agent", offered, current, as_json)
     if name:
-        agent = None if name == _LOCAL["id"] else name
+        agent = agent_named(name) or None
         _report(client.call("account/select_agent", {"agent": agent}), as_json)
 
 
@@ -107,9 +111,10 @@ def _show(account: "Json", as_json: bool) -> int:
 
 def _selected(selection: "Json") -> dict[str, str | None]:
     organization, agent = selection["organization"], selection["agent"]
+    kind = "workflow" if agent and agent["id"].startswith("workflow:") else "hosted"
     return {
         "Organization": organization and organization["name"],
-        "Agent": f"{agent['name']} (hosted)" if agent else "local",
+        "Agent": f"{agent['name']} ({kind})" if agent else "local",
     }
 
 

@@ -30,6 +30,7 @@ COMMANDS = {
     "login": "Sign in to a team server",
     "logout": "Sign out of the team server, and revoke the key",
     "account": "Show your team account, or select the organization and the agent",
+    "workflow": "Set up a workflow as the agent, or download its attachments",
     "usage": "Show tokens and cost in all workspaces, or set the spending caps",
     "chats": "List this workspace's chats, or show, export or delete one",
     "tasks": "List, watch, steer, pause or resume tasks",
@@ -90,7 +91,10 @@ class Parser(argparse.ArgumentParser):
         self.add_argument(
             "--agent",
             metavar="NAME",
-            help="a hosted agent of your team, or `local` (default: the selected one)",
+            help="a hosted agent, workflow[:NAME] or local (default: the selected one)",
+        )
+        self.add_argument(
+            "--pin", action="append", metavar="PATH", help="send this file too; can be repeated"
         )
         self.add_argument(
             "--worktree", action="store_true", help="work in a git worktree, to be merged later"
@@ -139,7 +143,19 @@ class Parser(argparse.ArgumentParser):
 def task_settings(options: argparse.Namespace) -> dict[str, object]:
     """What `add_task_options` parsed, as parameters of `task/start`."""
     names = ("continue_latest", "chat", "worktree")
-    return given_terms(options) | {name: getattr(options, name) for name in names}
+    pins = {"pinned": [*map(pinnable, options.pin or ())]}
+    return given_terms(options) | {name: getattr(options, name) for name in names} | pins
+
+
+def pinnable(typed: str) -> str:
+    if not os.path.exists(path := os.path.abspath(os.path.expanduser(typed))):
+        raise UsageError(f"There is no file {typed} to pin. Check the path.")
+    return path
+
+
+def agent_named(typed: str) -> str:
+    """As `task/start` takes it."""
+    return {"local": "", "workflow": "workflow:"}.get(typed, typed)
 
 
 def given_terms(options: argparse.Namespace) -> dict[str, object]:
@@ -155,10 +171,10 @@ def _agent(name: str | None, terms: dict[str, object]) -> str | None:
         return ""
     if names_model:
         raise UsageError(
-            "A hosted agent has its own model. Leave out --agent, or the options for a model, "
-            "a profile, an effort and a key."
+            "A hosted agent or a workflow has its own model. Leave out --agent, or the options "
+            "for a model, a profile, an effort and a key."
         )
-    return name
+    return name and agent_named(name)
 
 
 def _key(options: argparse.Namespace) -> str | None:

@@ -115,7 +115,15 @@ def _params(options: argparse.Namespace) -> Json:
 
 
 def _show_context(params: Json, options: argparse.Namespace) -> int:
-    names = ("prompt", "folders", "chat", "continue_latest", "access", "ide_context")
+    names: tuple[str, ...] = (
+        "prompt",
+        "folders",
+        "chat",
+        "continue_latest",
+        "access",
+        "ide_context",
+    )
+    names += ("agent", "pinned")
     request = {name: params[name] for name in names} | {"trusted": True}
     request["access"] = params["access"] or (None if params["profile"] else DEFAULT_ACCESS)
     preview = connect_here().call("context/preview", request)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from handrail.context.scope import Scope
 from handrail.context.sections import Section, lines_in
 from handrail.protocol.effects import Place
-from handrail.protocol.methods.context import EditorContext
+from handrail.protocol.methods.context import Diagnostic, EditorContext
 
 _SEVERITIES = ("error", "warning", "info")
 _MESSAGE_CHARACTERS = 300
@@ -25,17 +25,25 @@ def tabs_section(editor: EditorContext, places: Mapping[str, Place], scope: Scop
 def diagnostics_section(
     editor: EditorContext, places: Mapping[str, Place], scope: Scope
 ) -> Section:
-    """Errors first, and among equals those of the active file."""
+    shown, total = screened_diagnostics(editor, places, scope)
+    rows = [f"{d.path}:{d.line} {d.severity} {d.source}".rstrip() + f": {d.message}" for d in shown]
+    note = f"Only {len(shown)} of {total} diagnostics are shown." * (total > len(shown))
+    return Section("diagnostics", "", rows, note=note)
+
+
+def screened_diagnostics(
+    editor: EditorContext, places: Mapping[str, Place], scope: Scope
+) -> tuple[list[Diagnostic], int]:
+    """Errors first, and among equals those of the active file; and how many there are in all."""
     found = [diagnostic for diagnostic in editor.diagnostics if diagnostic.path in places]
     found.sort(
         key=lambda d: (_SEVERITIES.index(d.severity), d.path != editor.active_file, d.path, d.line)
     )
-    limit, rows = scope.limits.diagnostics, []
-    for each in found[:limit]:
+    shown = []
+    for each in found[: scope.limits.diagnostics]:
         message = " ".join(scope.mask_excerpt(each.message).split())
         if len(message) > _MESSAGE_CHARACTERS:
             message = message[:_MESSAGE_CHARACTERS] + "…"
-        where = f"{places[each.path].shown}:{each.line} {each.severity} {each.source}"
-        rows.append(f"{scope.mask(where.rstrip())}: {message}")
-    note = f"Only {limit} of {len(found)} diagnostics are shown." * (len(found) > limit)
-    return Section("diagnostics", "", rows, note=note)
+        path, source = scope.mask(places[each.path].shown), scope.mask(each.source)
+        shown.append(Diagnostic(path, each.line, each.severity, message, source))
+    return shown, len(found)

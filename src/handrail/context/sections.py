@@ -48,7 +48,7 @@ def fit(section: Section, room: int) -> Fitted | None:
     if room <= 0:
         return None
     room, total = min(room, section.limit or room), len(section.lines)
-    start, end = _window(section, room)
+    start, end = window(section, room)
     rows = [_row(section, index) for index in range(start, end)]
     if len(rows) == total:
         return Fitted(section.framed(rows))
@@ -68,7 +68,7 @@ def quoted(name: str) -> str:
     return json.encode(name).decode() if name.isprintable() else ascii(name)
 
 
-def _window(section: Section, room: int) -> tuple[int, int]:
+def window(section: Section, room: int) -> tuple[int, int]:
     total = len(section.lines)
     start = end = focus = max(0, min(section.focus, total - 1))
     while end - start < total:

@@ -1,6 +1,7 @@
 """Wires up the parts of one task, and of its subagents."""
 
 import asyncio
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -40,6 +41,7 @@ class Assembly:
     """Holds what a task shares with its subagents."""
 
     _approvals_type, _rulebook_type = Approvals, TaskRulebook
+    _gives_guidance = True  # a folder's instructions, with the first call that works there
 
     def __init__(
         self,
@@ -77,7 +79,7 @@ class Assembly:
     def runner(
         self, journal: Journal, task: str, terms: Terms, route: Route
     ) -> tuple[LocalRunner, Window, Bench]:
-        settings, hooks, bench = self._settings, self._hooks, self._bench(journal, task)
+        settings, bench = self._settings, self._bench(journal, task)
         bench.closing.callback(self._budget.free_use.catch_up)
         withheld = ["subagents"] * (journal.chat.count("/") >= settings.subagents.max_depth)
         withheld += ["editor"] * (not is_registered(bench.env))
@@ -93,7 +95,7 @@ class Assembly:
             on_compaction=bench.coverage.forget,  # what it no longer sees, it must not rewrite
         )
         loop = Loop(window, gate, journal, self._limits, self._steer)
-        work: Work = hooks.around(loop.run, bench, journal, checkpoints) if hooks else loop.run
+        work = self._hooked(bench, journal, checkpoints)(loop.run)
         return LocalRunner(work, self._limits, bench, journal, desk, checkpoints), window, bench
 
     def _gate(
@@ -118,11 +120,17 @@ class Assembly:
         may_change_files = not is_read_only or (hooks and hooks.may_change_files)
         baselines = workspace.baselines(folders) if may_change_files else []
         checkpoints = Checkpoints(baselines, folders, workspace.activity, self._commands_turn)
-        guide = Guide(self._scope, journal, self._request.ide_context)
+        guide = Guide(self._scope, journal, self._request.ide_context and self._gives_guidance)
         around = hooks.for_calls(bench, journal, checkpoints) if hooks else None
         containment = self._containment
         gate = Gate(bench, journal, judge, containment, checkpoints, tools, desk, guide, around)
         return gate, desk, checkpoints
+
+    def _hooked(
+        self, bench: Bench, journal: Journal, checkpoints: Checkpoints
+    ) -> Callable[[Work], Work]:
+        hooks = self._hooks
+        return lambda work: hooks.around(work, bench, journal, checkpoints) if hooks else work
 
     def _task_hooks(self, terms: Terms, journal: Journal) -> "TaskHooks | None":
         own, scope = self._settings.hooks, self._scope

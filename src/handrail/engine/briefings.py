@@ -35,14 +35,18 @@ class _Preview(Struct, frozen=True):
     briefing: Briefing
     expires: float
     facts: list[Section]
+    for_workflow: bool
 
-    def objection(self, request: StartTask, scope: Scope, told: str) -> str | None:
+    def objection(
+        self, request: StartTask, scope: Scope, told: str, for_workflow: bool
+    ) -> str | None:
         shown = self.request
         changes = {
             "The message": request.prompt != shown.prompt or bool(request.images),
             "The access mode": shown.access not in (None, request.access),
             "The list of folders": scope.folders != self.scope.folders,
             "The list of excluded files": any(map(scope.privacy.objection, self.scope.admitted)),
+            "The agent": for_workflow != self.for_workflow,
             "The chat": told != self.told,
         }
         return next((what for what, has_changed in changes.items() if has_changed), None)
@@ -94,9 +98,15 @@ class Briefings:
         request: Request,
         scope: Scope,
         journal: Journal | None,
+        for_workflow: bool,
         window: int = 2**62,
         facts: list[Section] | None = None,
     ) -> Briefing:
+        facts = self.recalled(request, scope, journal) if facts is None else facts
+        if for_workflow:
+            from handrail.context.variables import as_variables
+
+            return as_variables(gathered.with_facts(facts), request, scope)
         shell = find_shell(scope.outside_env).name
         environment = prompt.environment(scope.folders, self._workspace.root, shell, request.access)
         told, seen = (journal.surroundings, journal.seen) if journal else ("", {})
@@ -104,7 +114,6 @@ class Briefings:
         room = min(scope.limits.total_characters, window)
         held = journal.transcript.standing if journal else {}
         standing = {label: excerpt.text for label, excerpt in held.items()}
-        facts = self.recalled(request, scope, journal) if facts is None else facts
         return compose(gathered.with_facts(facts), environment, room, told, seen, standing)
 
     def recalled(self, request: Request, scope: Scope, journal: Journal | None) -> list[Section]:
@@ -115,26 +124,30 @@ class Briefings:
         return recall(self._workspace, request, scope, journal)
 
     async def preview(
-        self, request: ContextRequest, scope: Scope, journal: Journal | None
+        self, request: ContextRequest, scope: Scope, journal: Journal | None, for_workflow: bool
     ) -> ContextPreview:
         with self.surveying(request, scope) as surveys:
             gathered = await self.gather(request, scope, surveys)
         facts = self.recalled(request, scope, journal)
-        briefing = self.compose(gathered, request, scope, journal, facts=facts)
+        briefing = self.compose(gathered, request, scope, journal, for_workflow, facts=facts)
         token, told = os.urandom(12).hex(), journal.surroundings if journal else ""
         expires = time.time() + PREVIEW_SECONDS  # by a clock that goes on while the machine sleeps
-        self._previews[token] = _Preview(request, scope, told, briefing, expires, facts)
+        self._previews[token] = _Preview(
+            request, scope, told, briefing, expires, facts, for_workflow
+        )
         if len(self._previews) > MAX_PREVIEWS:
             del self._previews[next(iter(self._previews))]
         text = briefing.text + (briefing.expanded or scope.redactor.mask(request.prompt))
         return ContextPreview(text, [name for name, _ in briefing.images], briefing.left_out, token)
 
-    def reviewed(self, request: StartTask, scope: Scope, journal: Journal) -> Briefing:
+    def reviewed(
+        self, request: StartTask, scope: Scope, journal: Journal, for_workflow: bool
+    ) -> Briefing:
         preview = self._previews.get(request.reviewed or "")
         advice = "Nothing was sent. Review the context again."
         if preview is None or time.time() > preview.expires:
             raise ConflictError(f"The reviewed context has expired. {advice}")
-        what = preview.objection(request, scope, journal.surroundings)
+        what = preview.objection(request, scope, journal.surroundings, for_workflow)
         if not what and preview.facts != self.recalled(preview.request, scope, journal):
             what = "A recalled fact"
         if what:

@@ -1,21 +1,15 @@
 """Finds the hosted agent that a task is for, if the user's rules let it go there."""
 
-import os
-from collections.abc import Sequence
-
-from handrail.engine.restricted_places import other_places
+from handrail.engine.remote import NEW_CHAT, check_restrictions
 from handrail.engine.workspace import Workspace
 from handrail.models.port import Caller
 from handrail.protocol.errors import UsageError
 from handrail.protocol.log import Linked
 from handrail.protocol.methods.account import Named
 from handrail.protocol.methods.tasks import HOSTED, StartTask, Terms
-from handrail.records.routing.rules import Rules
 from handrail.runners.link.parts import Agent
 from handrail.team import directory
 from handrail.team.team import Team
-
-_NEW_CHAT = "A chat keeps to one agent, so start a new chat."
 
 
 async def agent_for(
@@ -24,14 +18,14 @@ async def agent_for(
     """`terms` are those of the chat's latest task."""
     team, wanted = Team(caller, workspace.store), request.agent
     if terms and not terms.is_hosted:
-        raise UsageError(f"This chat is with the local agent. {_NEW_CHAT}")
-    _check_restrictions(workspace, caller, request.folders)
+        raise UsageError(f"This chat is with the local agent. {NEW_CHAT}")
+    check_restrictions(workspace, caller, request.folders, "the hosted agent")
     if chat and terms:
         agent = await _agent_of(chat, terms.model.removeprefix(HOSTED), team, workspace)
         if wanted is not None and wanted.casefold() not in (agent.name.casefold(), agent.id):
             raise UsageError(
                 f"This chat is with the hosted agent {agent.name}, which has its own model. "
-                + _NEW_CHAT
+                + NEW_CHAT
             )
         return agent
     if not wanted and (selected := team.selection.agent):
@@ -55,12 +49,3 @@ async def _find(team: Team, wanted: Named) -> Agent:
     endpoint, organization = await team.endpoint(), await team.organization()
     found = await directory.find_agent(await team.client(), organization, wanted)
     return Agent(endpoint, organization, found.id, " ".join(found.name[:100].split()))
-
-
-def _check_restrictions(workspace: Workspace, caller: Caller, folders: Sequence[str]) -> None:
-    places = [*map(os.path.realpath, folders), *other_places(workspace, caller.settings)]
-    if objection := Rules(caller.settings, workspace.root, places).objection("main", "team", False):
-        raise UsageError(
-            f"Nothing was sent to the hosted agent: {objection}. Use the local agent here, or "
-            "change that rule."
-        )

@@ -4,7 +4,7 @@ import asyncio
 import functools
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -20,16 +20,16 @@ from handrail.engine.opening import check_start, record_start
 from handrail.engine.routes import open_route
 from handrail.engine.running import RunningTask
 from handrail.engine.scopes import keep_secrets_of, scope_for
-from handrail.engine.terms import carried_over, filled_in, terms_of
+from handrail.engine.terms import answerer, carried_over, filled_in, terms_of
 from handrail.engine.workspace import Workspace
 from handrail.models.port import Caller
 from handrail.protocol.errors import ConflictError
-from handrail.protocol.methods.tasks import StartTask, TaskReceipt, Terms
+from handrail.protocol.methods.tasks import WORKFLOW, StartTask, TaskReceipt, Terms
 from handrail.rpc.places import new_chat_id
 from handrail.runners.runner import Runner
 
 if TYPE_CHECKING:
-    from handrail.engine.hosted_assembly import Host
+    from handrail.engine.remote import Host
 
 
 class Starter:
@@ -71,6 +71,8 @@ class Starter:
         caller = replace(caller, key=request.key)
         scope = scope_for(workspace, request.folders, caller, request.trusted, worktree)
         keep_secrets_of(request.mcp_servers, scope)
+        if host and host.key:
+            scope.redactor.learn([host.key])
         request = scope.mirror.request(request) if scope.mirror else request
         uncapped, request = request, host.fit(request) if host else request
         route, gathered = await self._prepare(request, caller, scope, host)
@@ -83,9 +85,8 @@ class Starter:
         if workspace.worktree_of(chat) != (None if notice else worktree):
             raise ConflictError("This chat's worktree has just changed. Send the message again.")
         check_start(journal, request, terms)
-        briefing = self._briefing(
-            uncapped if request.reviewed else request, scope, journal, gathered, route.window
-        )
+        as_asked = uncapped if request.reviewed else request
+        briefing = self._briefing(as_asked, scope, journal, gathered, route)
         steer = functools.partial(self._follow_ups.steer, scope=scope)
         parts = (workspace, request, terms, caller.settings, scope, journal, steer)
         receipt = TaskReceipt(journal.chat, os.urandom(6).hex())
@@ -95,7 +96,7 @@ class Starter:
             runner, window, bench = assembly.runner(journal, receipt.task, terms, route)
         else:
             assembly, window = route.assembly(*parts), None
-            runner, bench = assembly.hosted_runner(journal, receipt.task, terms, route.agent)
+            runner, bench = route.runner(assembly, journal, receipt.task, terms)
         client.subscribe(journal.feed)
         with workspace.store.transaction():
             workspace.store.receipts.put(given, receipt)
@@ -114,25 +115,24 @@ class Starter:
 
     async def _host(
         self, request: StartTask, caller: Caller, chat: str | None, terms: Terms | None
-    ) -> "Host | None":
-        """What a hosted agent needs is imported only for one."""
-        settings, store = caller.settings, self._workspace.store
-        if terms:
-            is_hosted = terms.is_hosted
-        elif is_hosted := request.agent is None and bool(settings.team.url):
-            from handrail.team.selection import selection_in
-
-            is_hosted = bool(selection_in(store, settings).agent)
-        if not (is_hosted or request.agent):
+    ) -> "Host[Any] | None":
+        """What a hosted agent or a workflow needs is imported only for one."""
+        workspace = self._workspace
+        who = answerer(request.agent, terms, workspace.store, caller.settings)
+        if who == "local":
             return None
-        from handrail.engine.hosted_assembly import Host
+        if who == "workflow":
+            from handrail.engine.workflow_assembly import workflow_host
+
+            return await workflow_host(workspace, request, caller, chat, terms)
+        from handrail.engine.hosted_assembly import AgentHost
         from handrail.engine.hosting import agent_for
 
-        return Host(await agent_for(self._workspace, request, caller, chat, terms), settings)
+        return AgentHost(await agent_for(workspace, request, caller, chat, terms), caller.settings)
 
     async def _prepare(
-        self, request: StartTask, caller: Caller, scope: Scope, host: "Host | None"
-    ) -> tuple["Route | Host", Gathered | None]:
+        self, request: StartTask, caller: Caller, scope: Scope, host: "Host[Any] | None"
+    ) -> tuple["Route | Host[Any]", Gathered | None]:
         if request.resume or request.reviewed is not None:
             return host or await open_route(self._workspace, request, caller), None
         with self._briefings.surveying(request, scope) as surveys:
@@ -147,13 +147,16 @@ class Starter:
         scope: Scope,
         journal: Journal,
         gathered: Gathered | None,
-        window: int,
+        route: "Route | Host[Any]",
     ) -> Briefing:
         if request.resume:
             return Briefing(told=journal.surroundings)
+        for_workflow = route.first_choice.startswith(WORKFLOW)
         if gathered is None:
-            return self._briefings.reviewed(request, scope, journal)
-        return self._briefings.compose(gathered, request, scope, journal, window)
+            return self._briefings.reviewed(request, scope, journal, for_workflow)
+        return self._briefings.compose(
+            gathered, request, scope, journal, for_workflow, route.window
+        )
 
     def _new_chat(self, request: StartTask) -> str:
         if request.new_chat and self._workspace.store.chats.has(request.new_chat):

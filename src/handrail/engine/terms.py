@@ -1,7 +1,7 @@
 """Fills in what a request leaves open: from its profile, then from the task that it carries on."""
 
 import os
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
@@ -10,15 +10,28 @@ from handrail.engine.routes import has_rules
 from handrail.models.port import Caller
 from handrail.models.registry import named_url
 from handrail.protocol.errors import UsageError
-from handrail.protocol.methods.tasks import StartTask, Terms
+from handrail.protocol.methods.tasks import WORKFLOW, StartTask, Terms
 from handrail.protocol.settings import ProfileSettings, Settings
 from handrail.rpc.places import workspace_root
+from handrail.store.store import Store
 
 if TYPE_CHECKING:
-    from handrail.engine.hosted_assembly import Host
+    from handrail.engine.remote import Host
 
 KEY_NOT_KEPT = ""  # in a waiting message that was meant for a task's own key
 _NAMES = ("model", "effort", "access", "max_cost", "max_steps")
+
+
+def answerer(agent: str | None, latest: Terms | None, store: Store, settings: Settings) -> str:
+    """Who would answer: "local", "hosted" or "workflow". `agent` is as in `task/start`."""
+    if latest and latest.is_hosted:
+        agent = latest.model
+    elif agent is None and not latest and (settings.team.url or settings.workflow.url):
+        from handrail.team.selection import selection_in
+
+        selected = selection_in(store, settings).agent
+        agent = selected.id if selected else None
+    return "local" if not agent else "workflow" if agent.startswith(WORKFLOW) else "hosted"
 
 
 def carried_over(terms: Terms, request: StartTask, is_follow_up: bool) -> Terms | None:
@@ -75,7 +88,7 @@ def filled_in(request: StartTask, caller: Caller, earlier: Terms | None) -> Star
     return replace(request, profile=name, key=key or None, effort=effort, access=access)
 
 
-def terms_of(request: StartTask, route: "Route | Host") -> Terms:
+def terms_of(request: StartTask, route: "Route | Host[Any]") -> Terms:
     return Terms(
         route.first_choice,
         request.base_url or route.address,

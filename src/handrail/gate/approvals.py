@@ -13,7 +13,7 @@ from handrail.host.text import for_display
 from handrail.policy.decide import Decision
 from handrail.policy.redaction import Redactor
 from handrail.protocol.changes import FileTexts
-from handrail.protocol.effects import RunCommand, UseService, WriteFile
+from handrail.protocol.effects import RunCommand, UseService, writes_of
 from handrail.protocol.errors import ConflictError, UsageError
 from handrail.protocol.items import ApprovalItem, QuestionItem
 from handrail.protocol.methods.tasks import AnswerApproval, AnswerQuestion
@@ -40,9 +40,7 @@ class Approvals:
                 answer = await self._put(item)
                 return answer or "no"
             finally:
-                state = {None: "void", "no": "declined"}.get(answer, "approved")
-                diff = self._redactor.mask_key_material(item.diff)
-                self._journal.write(items=[replace(item, state=state, diff=diff)])
+                self._close(item, {None: "void", "no": "declined"}.get(answer, "approved"))
 
     async def ask_question(self, text: str, choices: list[str]) -> str | None:
         async with self._turn:
@@ -55,13 +53,13 @@ class Approvals:
                 state = "answered" if answer else "void"
                 journal.write(items=[replace(item, state=state, answer=answer or "")])
 
-    def texts(self, item_id: int) -> FileTexts:
+    def texts(self, item_id: int, path: str | None) -> FileTexts:
         plan = self._plan
         if not (self.open and self.open.id == item_id and plan):
             raise ConflictError("This approval is no longer open.")
-        if not isinstance(plan.effect, WriteFile):
-            raise UsageError("This approval is not for an edit.")
-        change = plan.effect.change
+        changes = (w.change for w in writes_of(plan.effect) if path in (None, w.place.shown))
+        if (change := next(changes, None)) is None:
+            raise UsageError(f"This approval is not for an edit{' of that file' * bool(path)}.")
         sides = (plan.blobs[v.digest] if v else None for v in (change.before, change.after))
         return FileTexts(change.path, *map(for_display, sides))
 
@@ -89,6 +87,14 @@ class Approvals:
         self.someone_can_answer = False
         if self.open and not self._answer.done():
             self._answer.set_result(None)
+
+    def _close(self, item: ApprovalItem, state: str) -> None:
+        mask, proposal = self._redactor.mask_key_material, item.proposal
+        if proposal:
+            files = tuple(replace(file, diff=mask(file.diff)) for file in proposal.files)
+            proposal = replace(proposal, files=files)
+        closed = replace(item, state=state, diff=mask(item.diff), proposal=proposal)
+        self._journal.write(items=[closed])
 
     async def _put(self, item: ApprovalItem | QuestionItem) -> str | None:
         self._journal.write(items=[item])

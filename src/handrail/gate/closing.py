@@ -12,7 +12,7 @@ from handrail.gate.wording import INTERRUPTED, NOT_RUN
 from handrail.host import files
 from handrail.host.baseline.findings import Findings
 from handrail.models.charges import Shortfall
-from handrail.protocol.effects import RunCommand, WriteFile
+from handrail.protocol.effects import RunCommand, WriteFile, WriteFiles
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.items import (
     ApprovalItem,
@@ -21,6 +21,7 @@ from handrail.protocol.items import (
     SubagentItem,
     TaskStatus,
     ToolItem,
+    WorkflowItem,
 )
 from handrail.protocol.log import Settled
 from handrail.protocol.messages import ToolCall, ToolResult
@@ -66,6 +67,10 @@ def settle_calls(
         results[0], unknown = unknown_outcome(journal.open_calls[0], intent.item)
         if isinstance(intent.effect, WriteFile) and _was_written(intent.effect, journal):
             changes = [intent.effect.change]
+        elif isinstance(intent.effect, WriteFiles):
+            from handrail.gate.torn_patch import mend
+
+            changes = mend(intent.effect, journal.blob, found)
         printed = getattr(items.get(intent.item.id), "text", "")
         items[intent.item.id] = replace(unknown, text=printed)
         journal.feed.reserve(intent.item.id)
@@ -140,6 +145,8 @@ def _closed(item: Item) -> Item | None:
         return replace(item, state="void")
     if isinstance(item, SubagentItem) and item.status == "running":
         return replace(item, status="paused")
+    if isinstance(item, WorkflowItem) and item.status == "running":
+        return replace(item, status="stopped", nodes=item.nodes_at_rest())
     return None
 
 

@@ -20,7 +20,7 @@ from handrail.gate.judge import Judge, RefusedError
 from handrail.gate.report import Report
 from handrail.policy.faults import log_fault
 from handrail.policy.redaction import Redactor
-from handrail.protocol.effects import Effect, RunCommand, UseJob, UseService, WriteFile
+from handrail.protocol.effects import Effect, RunCommand, UseJob, UseService, WriteFile, WriteFiles
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.log import Intended
 from handrail.protocol.messages import ToolCall
@@ -72,6 +72,8 @@ class Gate:
             if self._hooks and isinstance(step, Plan):
                 await self._hooks.before(call, step.effect, self._judge.verdict(step.effect))
             while isinstance(step, Plan):
+                if self._hooks and isinstance(step.effect, WriteFiles):
+                    await self._hooks.before_patch(step.effect, self._judge.verdict(step.effect))
                 step = await self._carry_out(step, report)
             report.finish(step)
         try:
@@ -104,11 +106,11 @@ class Gate:
         self._bench.coverage.note_written(effect)
         if isinstance(effect, RunCommand) or effect == UseJob(waits=True):
             await self._checkpoints.begin(effect.command if isinstance(effect, RunCommand) else "")
-        has_effects = isinstance(effect, WriteFile | RunCommand)
+        has_effects = isinstance(effect, WriteFile | WriteFiles | RunCommand)
         if isinstance(effect, UseService) and effect.reaches_files:
             has_effects = True
             await self._checkpoints.begin(effect.detail)
-        if isinstance(effect, WriteFile | RunCommand) or (
+        if isinstance(effect, WriteFile | WriteFiles | RunCommand) or (
             isinstance(effect, UseService) and effect.changes
         ):
             intent, aside = Intended(effect, report.item), plan.while_flushing
@@ -122,7 +124,7 @@ class Gate:
 
 
 def prepared(tool: AnyTool, call: ToolCall, report: Report, bench: Bench) -> Plan:
-    report.item.kind = tool.kind
+    report.item.kind, report.item.is_watched = tool.kind, tool.is_watched
     if call.problem:
         raise HandrailError(call.problem)
     try:

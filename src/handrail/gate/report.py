@@ -9,7 +9,7 @@ from handrail.agent.loop import Answered
 from handrail.host.baseline.findings import Findings
 from handrail.host.text import displayable
 from handrail.policy.redaction import Redactor
-from handrail.protocol.effects import Effect, ReadPath, WriteFile
+from handrail.protocol.effects import Effect, ReadPath, WriteFile, WriteFiles, writes_of
 from handrail.protocol.items import CallStatus, Ruling, ToolItem
 from handrail.protocol.log import Settled
 from handrail.protocol.messages import ToolCall, ToolResult
@@ -52,6 +52,8 @@ class Report:
         self._effect = effect
         if isinstance(effect, ReadPath | WriteFile):
             self.item.path = self._redactor.mask(displayable(effect.place.path))
+        elif isinstance(effect, WriteFiles) and len(effect.writes) > 1:
+            self.item.path = ""  # its diff names each
         if diff:
             self.item.diff = _bounded(self._redactor.mask_key_material(diff))
 
@@ -71,7 +73,7 @@ class Report:
     def answered(self, found: Findings) -> Answered:
         call, outcome, effect = self._call, self._outcome, self._effect
         text = self._redactor.mask(displayable(outcome.text))
-        was_written = self._was_executed and not outcome.failed and isinstance(effect, WriteFile)
+        written = writes_of(effect) if self._was_executed and not outcome.failed else ()
         entry = Settled(
             ToolResult(call.id, call.name, text, outcome.failed, outcome.images),
             took_effect=self._was_executed,
@@ -79,9 +81,7 @@ class Report:
             job=outcome.job,
             unsaved=outcome.unsaved,
             seen=outcome.seen,
-            changes=(effect.change,)
-            if was_written and isinstance(effect, WriteFile)
-            else tuple(found.changes),
+            changes=tuple(write.change for write in written) or tuple(found.changes),
             not_covered=tuple(found.not_covered),
             also_changed=(*outcome.also_changed, *found.also_changed),
             evidence=self.item.id,
@@ -92,7 +92,7 @@ class Report:
             check=outcome.check,
             loaded=(*self.loaded, *outcome.loaded),
         )
-        diff = self.item.diff if was_written else ""
+        diff = self.item.diff if written else ""
         item = replace(self.item, summary=outcome.summary, text=outcome.output, diff=diff)
         item.screenshots = outcome.screenshots
         return Answered(entry, item, outcome.blobs | found.blobs)

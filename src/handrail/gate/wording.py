@@ -11,6 +11,7 @@ from handrail.protocol.effects import (
     UseJob,
     UseService,
     WriteFile,
+    WriteFiles,
 )
 
 DECLINED = "The user declined this.\nDo not retry it or work around it: ask what they want instead."
@@ -34,6 +35,8 @@ def question(effect: Effect) -> str:
             return f"Read {place.shown}"
         case WriteFile(place, change):
             return f"{'Edit' if change.before else 'Create'} {place.shown}"
+        case WriteFiles(writes):
+            return f"Patch {writes[0].place.shown if len(writes) == 1 else f'{len(writes)} files'}"
         case RunCommand(cwd=cwd):
             return "Run a command" + (f" in {cwd.shown}" if cwd.shown != "." else "")
         case UseService(title=title):

@@ -24,6 +24,7 @@ from handrail.protocol.effects import (
     UseJob,
     UseService,
     WriteFile,
+    WriteFiles,
 )
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.methods.base import Access
@@ -58,6 +59,7 @@ class Decision(Struct, frozen=True):
 _READS = Decision("allow", "reading inside the task's folders")
 _OWN_WORK = Decision("allow", "it concerns only this chat and its jobs")
 _FULL = Decision("allow", "full access")
+_STRICTNESS = ("allow", "ask", "deny")
 _LEAVES_SANDBOX = "It would run outside the sandbox."
 _IN_THE_EDITOR = "This code is not sandboxed: it can do all that you and your extensions can."
 
@@ -73,6 +75,9 @@ def _by_the_rules(effect: Effect, rules: Rules) -> Decision:
             return _off_limits(place, rules) or _outside(place, rules) or otherwise
         case WriteFile(place):
             return _no_changes(place, rules) or _off_limits(place, rules) or _edit(place, rules)
+        case WriteFiles(writes):
+            decisions = (_by_the_rules(write, rules) for write in writes)
+            return max(decisions, key=lambda d: (_STRICTNESS.index(d.verdict), bool(d.reason)))
         case RunCommand(cwd=cwd):
             return _no_changes(cwd, rules) or _command(effect, rules)
         case UseService():

@@ -7,6 +7,7 @@ from msgspec import Struct
 from handrail.protocol.changes import Change
 
 MAX_PATH_CHARACTERS = 4096
+PATCH = "patch"  # the name of the call that a workflow's patch becomes
 
 
 class Place(Struct, frozen=True):
@@ -28,6 +29,12 @@ class WriteFile(_Effect, tag="write", frozen=True):
     place: Place
     change: Change
     in_buffer: bool  # the change goes to an unsaved editor buffer, not to the disk
+
+
+class WriteFiles(_Effect, tag="writes", frozen=True):
+    """All of them, or none."""
+
+    writes: tuple[WriteFile, ...]
 
 
 class RunCommand(_Effect, tag="run", frozen=True):
@@ -62,5 +69,11 @@ class UseService(_Effect, tag="service", frozen=True):
     reaches_files: bool = False  # it is watched like a command, for undo
 
 
-Lasting = WriteFile | RunCommand | UseService  # the intent is recorded before these
+Lasting = WriteFile | WriteFiles | RunCommand | UseService  # the intent is recorded before these
 Effect = ReadPath | UseJob | UseChat | Lasting
+
+
+def writes_of(effect: Effect | None) -> tuple[WriteFile, ...]:
+    if isinstance(effect, WriteFiles):
+        return effect.writes
+    return (effect,) if isinstance(effect, WriteFile) else ()

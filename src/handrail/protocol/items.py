@@ -179,6 +179,12 @@ class WorkflowItem(_Item, tag="workflow"):
     status: Literal["running", "done", "failed", "stopped"]
     nodes: list[WorkflowNode] = []
 
+    def nodes_at_rest(self) -> list[WorkflowNode]:
+        return [
+            WorkflowNode(node.id, node.kind, "stopped") if node.status == "running" else node
+            for node in self.nodes
+        ]
+
 
 class AttachmentItem(_Item, tag="attachment"):
     """A file that a workflow offers. Only `attachment/save` fetches it."""

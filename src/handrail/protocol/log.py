@@ -150,6 +150,14 @@ class Relayed(_Entry, tag="relayed", frozen=True):
     is_over: bool = False
 
 
+class Consulted(_Entry, tag="consulted", frozen=True):
+    """The chat is with this workflow."""
+
+    address: str
+    listed_id: str  # on the team server; empty for the one in the settings
+    name: str
+
+
 Entry = (
     Began
     | Said
@@ -167,4 +175,5 @@ Entry = (
     | Kept
     | Linked
     | Relayed
+    | Consulted
 )

@@ -7,11 +7,11 @@ from handrail.protocol.methods.account import Named, TeamUser
 from handrail.team.client import TeamClient
 
 _PAGE = 200
-_MOST_AGENTS = 2000
+_MOST_LISTED = 2000
 _MOST_NAMED = 20
 
 
-class _Agents(Struct):
+class _Page(Struct):
     items: list[Named]
     next: int | None
 
@@ -27,13 +27,16 @@ async def user(client: TeamClient) -> TeamUser:
 
 async def agents(client: TeamClient, organization: str) -> list[Named]:
     """Those with Editor access."""
-    path, found = f"/api/orgs/{organization}/agents", list[Named]()
-    for offset in range(0, _MOST_AGENTS, _PAGE):
-        page = await client.get(path, _Agents, editor_access="true", offset=offset, limit=_PAGE)
-        found += page.items
-        if page.next is None:
-            break
-    return found
+    return await _all(client, f"/api/orgs/{organization}/agents", editor_access="true")
+
+
+async def workflows(client: TeamClient, organization: str) -> list[Named]:
+    return await _all(client, f"/api/orgs/{organization}/workflows")
+
+
+async def find_workflow(client: TeamClient, organization: str, wanted: str) -> Named:
+    offered = await workflows(client, organization)
+    return _among(offered, Named(wanted, wanted), "workflow", "An admin can make it in the portal.")
 
 
 async def find_agent(client: TeamClient, organization: str, wanted: Named) -> Named:
@@ -55,6 +58,16 @@ async def plan(client: TeamClient, organization: str) -> str | None:
 
 async def revoke_key(client: TeamClient) -> None:
     await client.send("DELETE", "/api/me/keys/current", object)
+
+
+async def _all(client: TeamClient, path: str, **query: str) -> list[Named]:
+    found: list[Named] = []
+    for offset in range(0, _MOST_LISTED, _PAGE):
+        page = await client.get(path, _Page, **query, offset=offset, limit=_PAGE)
+        found += page.items
+        if page.next is None:
+            break
+    return found
 
 
 def _among(offered: list[Named], wanted: Named, what: str, advice: str) -> Named:

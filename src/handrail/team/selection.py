@@ -15,13 +15,13 @@ def address_in(settings: Settings) -> str | None:
 def selection_in(store: Store, settings: Settings) -> Selection:
     """Ids mean nothing to another server, so each address has a selection of its own."""
     address = address_in(settings)
-    saved = store.facts().get(_fact(address)) if address else None
+    saved = store.facts().get(_fact(address)) if address or settings.workflow.url else None
     return msgspec.json.decode(saved or "{}", type=Selection)
 
 
-def select(store: Store, address: str, selection: Selection) -> None:
+def select(store: Store, address: str | None, selection: Selection) -> None:
     store.put_facts({_fact(address): msgspec.json.encode(selection).decode()})
 
 
-def _fact(address: str) -> str:
-    return f"selected at {address}"
+def _fact(address: str | None) -> str:
+    return f"selected at {address or 'no team server'}"

@@ -47,5 +47,9 @@ class Team:
                 "You are in several organizations. Select one for this folder with `handrail "
                 "account organization`, or with Handrail: Select Organization in VS Code."
             )
-        select(self._store, client.endpoint.url, Selection(organizations[0].named))
+        select(
+            self._store,
+            client.endpoint.url,
+            Selection(organizations[0].named, self.selection.agent),
+        )
         return organizations[0].id

@@ -143,6 +143,7 @@ class Tool(Struct, Generic[A], frozen=True):
     title: Callable[[A], str]
     prepare: Callable[[A, Bench], Plan]
     schema: dict[str, Any] | None = None  # of a foreign tool, whose `arguments` is `dict`
+    is_watched: bool = False  # as in `ToolItem`
 
     @property
     def only_reads(self) -> bool:

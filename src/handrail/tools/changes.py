@@ -87,7 +87,7 @@ def plan_write(
             summary += ", syntax error"
             said += f"\nThis broke the file's syntax; fix it next. {error}"
         seen = after.digest
-        with _putting_off_a_stop():
+        with putting_off_a_stop():
             if problems := await diagnostics.new_problems(tab, known_problems, bench):
                 summary += f", {count(len(problems), 'new problem')}"
                 said += f"\n{diagnostics.listing(problems)}"
@@ -100,7 +100,7 @@ def plan_write(
 
 
 @contextmanager
-def _putting_off_a_stop() -> Iterator[None]:
+def putting_off_a_stop() -> Iterator[None]:
     """Stop ends the wait, but not the task until the edit that was made has been recorded."""
     try:
         yield

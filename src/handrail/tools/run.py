@@ -57,14 +57,14 @@ def prepare(arguments: Run, bench: Bench) -> Plan:
 
     async def execute(permit: Permit) -> Outcome:
         unsaved = tuple(bench.editors.unsaved_paths())
-        job = await _start(effect, encoding, bench, permit)
+        job = await start(effect, encoding, bench, permit)
         ending = await attend(job, arguments, bench, permit.progress)
         return outcome_of(job, ending, unsaved, bench)
 
     return Plan(effect, execute)
 
 
-async def _start(effect: RunCommand, encoding: str, bench: Bench, permit: Permit) -> Job:
+async def start(effect: RunCommand, encoding: str, bench: Bench, permit: Permit) -> Job:
     cwd = effect.cwd.path
     if os.path.realpath(cwd) != cwd or not os.path.isdir(cwd):
         raise HandrailError(f"Not run: {effect.cwd.shown} is not a folder.")

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from handrail.cli.task import Task
     from handrail.rpc.client import Json
 
+_NODES = 8
 _KEPT_CHARACTERS = 4000  # a screenful: the most that is laid out anew for each frame
 
 
@@ -60,6 +61,12 @@ class Activity:
             elif item["type"] == "subagent":
                 yield _cut(Text.assemble(("▸ ", "cyan"), one_line(wording.subagent(item))))
                 yield _cut(Text(f"  {one_line(item['text'] or 'Starting')}", "dim"))
+            elif item["type"] == "workflow":
+                done = sum(node["status"] == "done" for node in item["nodes"])
+                title = f"Workflow {one_line(item['name'])}"
+                yield _cut(Text.assemble(("▸ ", "cyan"), title, (f"  {done} done", "dim")))
+                for node in [n for n in item["nodes"] if n["status"] == "running"][:_NODES]:
+                    yield _cut(Text(f"  {wording.node(node)}", "dim"))
             elif item["type"] == "thinking":
                 yield from output_tail(item["text"], counted=False)
             elif len(text := self._unprinted(item)) > _KEPT_CHARACTERS:

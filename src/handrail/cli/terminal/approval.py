@@ -11,6 +11,7 @@ from handrail.cli.terminal.blocks import indented, marked
 from handrail.cli.terminal.diff import diff
 from handrail.cli.terminal.typed_answer import TypedAnswer
 from handrail.cli.text import exact, one_line, visible
+from handrail.cli.views import wording
 
 if TYPE_CHECKING:
     from handrail.rpc.client import Json
@@ -37,6 +38,9 @@ class Approval(TypedAnswer):
         """What is to be approved, with nothing cut."""
         item = self.item
         parts: list[RenderableType] = []
+        proposal = item["proposal"] or {}
+        if proposal.get("description"):
+            parts.append(Text(visible(proposal["description"]), "italic"))
         if item["reason"]:
             parts.append(Text(visible(item["reason"]), "yellow"))
         if item["command"]:
@@ -45,9 +49,13 @@ class Approval(TypedAnswer):
             parts.append(Text(f"Program: {one_line(item['program'])}", "dim"))
         if item["rule"]:
             parts.append(Text(f"Always would allow: {one_line(item['rule'])} …", "dim"))
-        if item["diff"]:
+        for file in proposal.get("files", ()):
+            about = f"  {file['kind']}, +{file['added']} -{file['removed']}"
+            parts += [Text.assemble((one_line(file["path"]), "bold"), about), diff(file["diff"])]
+        if item["diff"] and not proposal:
             parts.append(diff(item["diff"]))
-        heading = marked(Text("?", "bold yellow"), Text(one_line(item["title"]), "bold"))
+        title = wording.proposal(item) if proposal else one_line(item["title"])
+        heading = marked(Text("?", "bold yellow"), Text(title, "bold"))
         return Group(heading, *map(indented, parts))
 
     def wording(self) -> RenderableType:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import handrail
 from handrail.cli import chats, diff, exits, jobs, redo, undo, worktrees
-from handrail.cli.arguments import DEFAULT_ACCESS, Parser
+from handrail.cli.arguments import DEFAULT_ACCESS, Parser, pinnable
 from handrail.cli.images import read_image
 from handrail.cli.memory import use_memory
 from handrail.cli.next_steps import mention_chat_commands
@@ -150,6 +150,14 @@ class Chat:
             change_queue(task, verb, words)
         show("\n".join(queue_lines(self._state()["follow_ups"])) or "No message is waiting.")
 
+    def _pin(self, typed: str) -> None:
+        pinned, path = self._settings["pinned"], os.path.abspath(os.path.expanduser(typed))
+        if typed and path in pinned:
+            pinned.remove(path)
+        elif typed:
+            pinned.append(pinnable(typed))
+        say(f"Pinned: {one_line(', '.join(pinned)) or 'nothing'}")
+
     def _chat(self) -> str:
         if not self._settings["chat"]:
             raise UsageError("This chat has no task yet.")
@@ -193,6 +201,8 @@ class Chat:
             case "/image":
                 self._images.append(read_image(os.path.expanduser(argument.strip("'\""))))
                 say(f"The next message has {count(len(self._images), 'image')}.")
+            case "/pin":
+                self._pin(argument.strip("'\""))
             case "/diff" | "/undo" | "/redo":
                 command = {"/diff": diff, "/undo": undo, "/redo": redo}[name]
                 command.main(["--chat", self._chat(), *_words(argument)])

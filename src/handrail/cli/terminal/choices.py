@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from handrail.rpc.client import Json
 
 _OF_A_PROFILE = ("model", "base_url", "effort", "access", "max_cost", "max_steps", "key")
-_HOSTED = "agent:"
+_HOSTED, _WORKFLOW = "agent:", "workflow:"
 _ALLOWED = {"effort": EFFORTS, "access": tuple(ACCESS_MODES)}
 
 
@@ -66,13 +66,15 @@ class Choices:
             say(f"Full access covered that task; it is {DEFAULT_ACCESS} now. Again: /access full")
 
     def _hosted(self) -> str | None:
-        """The hosted agent that would answer, if any. Then no model has to be set up."""
+        """The hosted agent or workflow that would answer. Then no model has to be set up."""
         client, chat, name = self._connect(), self._settings["chat"], self._settings["agent"]
         if name is None and (chat or self._settings["continue_latest"]):
             model = find_task(client, chat or latest_chat(client))["terms"]["model"]
-            return str(model) if model.startswith(_HOSTED) else None
+            return str(model) if model.startswith((_HOSTED, _WORKFLOW)) else None
         if name is None and (selected := client.call("account/standing")["selection"]["agent"]):
-            name = selected["name"]
+            name = _WORKFLOW * selected["id"].startswith(_WORKFLOW) + selected["name"]
+        if name and name.startswith(_WORKFLOW):
+            return str(name.removesuffix(":"))
         return _HOSTED + name if name else None
 
     def _value(self, setting: str) -> str | None:

@@ -22,6 +22,7 @@ SLASH_COMMANDS = {
     "/undo": "take that back; also: FILE, --hunk N, --rewind",
     "/redo": "take back an undo",
     "/image": "attach FILE to the next message",
+    "/pin": "send PATH with every message, or no longer; alone, list them",
     "/jobs": "list background jobs; also: read ID, stop ID",
     "/help": "list commands and keys",
     "/quit": "leave",

@@ -30,6 +30,8 @@ class PlainView(View):
         self._held = ""  # only the next item tells whether an answer was the final one
         self._declined = False
         self._subagents: set[int] = set()
+        self._nodes: set[tuple[int, str]] = set()
+        self._way_out = " or pass --access full"
 
     def upsert(self, item: Json) -> None:
         item = self.for_display(item)
@@ -38,6 +40,8 @@ class PlainView(View):
         elif item["type"] != "prompt" or self.shows_prompts:
             self._release()
             self._declined |= item.get("status") == "declined"
+            if item.get("proposal"):
+                self._way_out = ""  # no mode spares a workflow the question
             if item["type"] == "answer" and not item["streaming"]:
                 self._held = describe(item)
             elif item["type"] == "tool" and item["kind"] == "run" and is_unfinished(item):
@@ -46,6 +50,8 @@ class PlainView(View):
                 if item["id"] not in self._subagents:
                     warn(f"- {one_line(wording.subagent(item))} ...")
                 self._subagents.add(item["id"])
+            elif item["type"] == "workflow" and is_unfinished(item):
+                self._follow_nodes(item)
             elif item.get("state") == "open":
                 warn(describe(item) or f"? {one_line(item['title'])}: waiting for approval")
             elif not is_unfinished(item) and (text := describe(item)):
@@ -56,6 +62,12 @@ class PlainView(View):
 
     def close(self) -> None:
         self._release()
+
+    def _follow_nodes(self, run: Json) -> None:
+        for node in run["nodes"]:
+            if node["status"] == "running" and (run["id"], node["id"]) not in self._nodes:
+                self._nodes.add((run["id"], node["id"]))
+                warn(f"- Node {one_line(node['id'])} ...")
 
     def _release(self) -> None:
         if self._held:
@@ -70,5 +82,5 @@ class PlainView(View):
         if answer:
             show(answer)
         if self._declined:
-            warn("To allow what was declined, run on a terminal or pass --access full.")
+            warn(f"To allow what was declined, run on a terminal{self._way_out}.")
         warn(describe(result))

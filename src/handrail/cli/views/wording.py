@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from handrail.cli.text import count, one_line, visible
+from handrail.cli.text import count, exact, one_line, visible
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,6 +52,18 @@ def rows(item: Json) -> list[Row]:
             scan = "scanned" if item["scan"] == "clean" else "not scanned for viruses"
             about = f"{one_line(item['name'])} ({count(item['size'], 'byte')}, {scan})"
             return [("File:", about, "bold"), (" ", item["url"], "")]
+        case "workflow":
+            return _workflow(item)
+        case "attachment":
+            size = "" if item["size"] is None else count(item["size"], "byte")
+            known = filter(None, [item["media_type"], size, item["host"] and f"at {item['host']}"])
+            about = one_line(f"{item['name']} ({', '.join(known)})")
+            how = f"To download it: handrail workflow save {item['id']}"
+            return [("Attachment:", about, "bold"), (" ", how, "dim")]
+        case "approval" if item["proposal"] and item["state"] == "declined":
+            shown = exact(item["command"] and f"$ {item['command']}") or item["diff"].rstrip("\n")
+            words = filter(None, [item["proposal"]["description"], shown])
+            return [("?", f"{proposal(item)}: declined", "bold"), *((" ", w, "") for w in words)]
         case "compaction":
             summary = [(" ", item["text"].strip(), "dim")] * bool(item["text"])
             return [("~", compaction(item), "magenta"), *summary]
@@ -80,6 +92,17 @@ def subagent(item: Json) -> str:
     objective = " ".join(item["objective"].split())
     objective = objective[:119] + "…" if len(objective) > 120 else objective
     return f"Subagent ({'reads' if item['is_read_only'] else 'edits'}) “{objective}”"
+
+
+def proposal(approval: Json) -> str:
+    origin = approval["proposal"]
+    place = f", {origin['number']} of {origin['total']}" * (origin["total"] > 1)
+    return one_line(f"{approval['title']} (proposed by {origin['workflow']}{place})")
+
+
+def node(each: Json) -> str:
+    kind = f" ({each['kind']})" * bool(each["kind"])
+    return one_line(f"{each['id']}{kind}: {each['status']}. {each['error']}".removesuffix(". "))
 
 
 def compaction(item: Json) -> str:
@@ -112,6 +135,13 @@ def record(result: Json) -> list[Line]:
         heading.append((f": {visible(result['reason'])}", ""))
     files, commands = map(_file, result["files"]), map(_command, result["commands"])
     return [heading, *files, *commands, [(_spending(result), "dim")]]
+
+
+def _workflow(item: Json) -> list[Row]:
+    ran = [each for each in item["nodes"] if each["status"] != "skipped"]
+    nodes = f", {count(len(ran), 'node')}" * bool(ran)
+    heading = ("-", f"Workflow {one_line(item['name'])}: {item['status']}{nodes}", "dim")
+    return [heading, *((" ", node(each), "yellow") for each in ran if each["status"] != "done")]
 
 
 def _fact(item: Json) -> list[Row]:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from handrail.engine.backup.orders import Order
 from handrail.host.paths import is_within
 from handrail.protocol.changes import Change
-from handrail.protocol.effects import WriteFile
+from handrail.protocol.effects import WriteFile, WriteFiles
 from handrail.protocol.log import Began, Delegated, Entry, Intended, Reverted, Settled, Spawned
 from handrail.records.backup.cipher import DamagedError
 
@@ -34,6 +34,8 @@ def confine_undo(copy: sqlite3.Connection, chat: str, order: Order) -> int:
     if unsettled and isinstance(effect := unsettled[1].effect, WriteFile):
         # Closing a write to the disk would tidy up at its path; closing one to a buffer does not.
         edits[unsettled[0]] = replace(unsettled[1], effect=replace(effect, in_buffer=True))
+    elif unsettled and isinstance(unsettled[1].effect, WriteFiles):
+        edits[unsettled[0]] = replace(unsettled[1], effect=WriteFiles(()))
     rows = ((msgspec.msgpack.encode(entry), number) for number, entry in edits.items())
     copy.executemany("UPDATE log SET entry = ? WHERE rowid = ?", rows)
     return 0 if "/" in chat else fence.dropped  # a subagent's changes are its parent's too

@@ -20,6 +20,7 @@ from handrail.protocol.methods.account import (
     Standing,
 )
 from handrail.protocol.methods.base import Empty, Params
+from handrail.protocol.methods.tasks import WORKFLOW
 from handrail.team import directory
 from handrail.team.client import endpoint_for
 from handrail.team.device import DeviceLogin
@@ -37,7 +38,9 @@ async def account_standing(engine: Service, params: Params, client: Connection) 
 async def account_read(engine: Service, params: Params, client: Connection) -> Account:
     team = _team(engine, client)
     account = Account(team.address, team.selection, has_key=bool(await team.key()))
-    if not (account.has_key or account.selection.agent):
+    agent = account.selection.agent
+    agent = None if agent and agent.id.startswith(WORKFLOW) else agent
+    if not (account.has_key or agent):
         return account
     try:
         server = await team.client()
@@ -48,7 +51,6 @@ async def account_read(engine: Service, params: Params, client: Connection) -> A
             advice = "Select another" if account.user.organizations else "Ask for an invitation"
             raise UsageError(f"You are no longer in the selected organization. {advice}.")
         account.plan = await directory.plan(server, organization)
-        agent = account.selection.agent
         if agent and agent.id not in (a.id for a in await directory.agents(server, organization)):
             raise UsageError(f"{agent.name} no longer has Editor access. Select another agent.")
     except HandrailError as error:
@@ -112,7 +114,12 @@ async def account_select_agent(
 ) -> Selection:
     """Going back to the local agent needs no server."""
     team, agent = _team(engine, client), None
-    if params.agent is not None:
+    if params.agent and params.agent.startswith(WORKFLOW):
+        from handrail.runners.workflow.target import find
+
+        found = await find(params.agent, engine.workspace.caller(client.env), team)
+        agent = Named(WORKFLOW + found.listed_id, found.name)
+    elif params.agent is not None:
         wanted = Named(params.agent, params.agent)
         agent = await directory.find_agent(await team.client(), await team.organization(), wanted)
     return _select(engine, client, Selection(team.selection.organization, agent))
@@ -123,9 +130,8 @@ def _team(engine: Service, client: Connection) -> Team:
 
 
 def _select(engine: Service, client: Connection, selection: Selection) -> Selection:
-    if address := _team(engine, client).address:
-        select(engine.workspace.store, address, selection)
-        _announce(engine, client)
+    select(engine.workspace.store, _team(engine, client).address, selection)
+    _announce(engine, client)
     return selection
 
 

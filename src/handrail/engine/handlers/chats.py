@@ -16,6 +16,7 @@ from handrail.protocol.methods.chats import (
     RenameChat,
     Snapshot,
 )
+from handrail.protocol.methods.tasks import WORKFLOW
 
 
 async def chat_list(engine: Service, params: ListChats, client: Connection) -> ChatListing:
@@ -73,6 +74,8 @@ async def chat_compact(engine: Service, params: ChangeMemory, client: Connection
 
     chat = engine.workspace.chat_or_latest(params.chat)
     if (latest := engine.workspace.store.tasks.latest(chat)) and latest.terms.is_hosted:
+        if latest.terms.model.startswith(WORKFLOW):
+            raise UsageError("This chat is with a workflow. It is compacted with every message.")
         raise UsageError("This chat is with a hosted agent. The server compacts it when it must.")
     if chat in engine.tasks.running and (window := engine.tasks.controlled_by(chat, client).window):
         window.compaction_is_asked_for = True

@@ -5,6 +5,7 @@ from handrail.engine import secrecy
 from handrail.engine.connection import Connection
 from handrail.engine.scopes import real_folders, scope_for
 from handrail.engine.service import Service
+from handrail.engine.terms import answerer
 from handrail.protocol.methods.context import ContextPreview, ContextRequest, FindPaths, FoundPaths
 
 
@@ -15,11 +16,12 @@ async def context_preview(
     if params.chat or params.continue_latest:
         journal = engine.tasks.journal(workspace.chat_or_latest(params.chat))
     worktree = workspace.worktree_of(journal.chat if journal else None)
-    scope = scope_for(
-        workspace, params.folders, workspace.caller(client.env), params.trusted, worktree
-    )
+    caller = workspace.caller(client.env)
+    scope = scope_for(workspace, params.folders, caller, params.trusted, worktree)
     params = scope.mirror.request(params) if scope.mirror else params
-    return await engine.tasks.briefings.preview(params, scope, journal)
+    latest = workspace.store.tasks.latest(journal.chat) if journal else None
+    who = answerer(params.agent, latest.terms if latest else None, workspace.store, caller.settings)
+    return await engine.tasks.briefings.preview(params, scope, journal, who == "workflow")
 
 
 async def context_find(engine: Service, params: FindPaths, client: Connection) -> FoundPaths:

@@ -63,5 +63,5 @@ async def approval_answer(engine: Service, params: AnswerApproval, client: Conne
 
 async def approval_texts(engine: Service, params: ReadApproval, client: Connection) -> FileTexts:
     if task := engine.tasks.running.get(params.chat):
-        return task.approvals.texts(params.id)
+        return task.approvals.texts(params.id, params.path)
     raise ConflictError("This approval is no longer open.")

@@ -12,7 +12,15 @@ from handrail.gate.hooks import process
 from handrail.gate.hooks.aftermath import with_aftermath
 from handrail.gate.hooks.process import Armed
 from handrail.gate.judge import RefusedError
-from handrail.protocol.effects import Effect, Place, ReadPath, UseService, WriteFile
+from handrail.protocol.effects import (
+    PATCH,
+    Effect,
+    Place,
+    ReadPath,
+    UseService,
+    WriteFile,
+    WriteFiles,
+)
 from handrail.protocol.log import Intended
 from handrail.protocol.messages import ToolCall
 from handrail.protocol.settings import Moment
@@ -31,6 +39,7 @@ class CallHooks:
         self._armed = [each for each in armed if each.moment != "end"]
         self._bench, self._journal, self._checkpoints = bench, journal, checkpoints
         self._place: Place | None = None  # of the call at hand: those with hooks go one by one
+        self._edits: list[tuple[ToolCall, Place]] = []  # what a patch is to a hook
 
     def concern(self, call: ToolCall) -> bool:
         return any(armed.is_for_tool(call.name) for armed in self._armed)
@@ -38,6 +47,8 @@ class CallHooks:
     async def before(self, call: ToolCall, effect: Effect, verdict: str) -> None:
         """Raises RefusedError unless every hook passes. `verdict` is that of the rules."""
         if verdict == "deny":  # what a hook prints could quote an excluded file
+            return
+        if call.name == PATCH:
             return
         self._place = effect.place if isinstance(effect, ReadPath | WriteFile) else None
         # Also for later hooks: once the call has had its effect, a pause would wait for the answer.
@@ -56,7 +67,21 @@ class CallHooks:
                     text = f"Denied. A hook blocked this: {first}\nThe user's hook {ran.words}"
                     raise RefusedError("denied", f"hook `{armed.hook.command}`", text)
 
+    async def before_patch(self, effect: WriteFiles, verdict: str) -> None:
+        """A hook sees an edit of each file, so that a guard on edits holds for patches too."""
+        self._edits = []
+        for write in effect.writes:
+            name = "edit_file" if write.change.before else "write_file"
+            edit = ToolCall("", name, msgspec.json.encode({"path": write.place.shown}).decode())
+            self._edits.append((edit, write.place))
+            await self.before(edit, write, verdict)
+
     async def after(self, call: ToolCall, answered: Answered) -> Answered:
+        if call.name == PATCH:
+            edits, self._edits = self._edits, []
+            for edit, self._place in edits:
+                answered = await self.after(edit, answered)
+            return answered
         entry, item, journal, place = answered.entry, answered.item, self._journal, self._place
         if not entry.took_effect or (item.kind == "edit" and item.status != "done"):
             return answered

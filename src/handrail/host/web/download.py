@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from ssl import SSLContext
 from typing import NamedTuple
 
@@ -25,6 +25,8 @@ class Route(NamedTuple):
     is_allowed: Callable[[str], bool]  # of an IP address
     tls: SSLContext
     proxy: str | None
+    headers: Mapping[str, str] = {}
+    max_bytes: int = MAX_BYTES
 
 
 class Reply(NamedTuple):
@@ -36,7 +38,7 @@ class Reply(NamedTuple):
 
 
 async def download(url: URL, route: Route) -> Reply:
-    """Follows no redirect, sends no cookie or credential, and has no time limit of its own."""
+    """Follows no redirect, sends no cookie, and has no time limit of its own."""
     refused: list[str] = []
 
     def checked_socket(info: aiohttp.AddrInfoType) -> socket.socket:
@@ -53,13 +55,13 @@ async def download(url: URL, route: Route) -> Reply:
             aiohttp.ClientSession(connector=connector) as session,
             session.get(
                 await _pinned(url, route) if route.proxy else url,
-                headers={**_HEADERS, "Host": url.host_port_subcomponent or ""},
-                server_hostname=url.raw_host,
+                headers={**_HEADERS, **route.headers, "Host": url.host_port_subcomponent or ""},
+                server_hostname=url.raw_host if url.scheme == "https" else None,
                 proxy=route.proxy,
                 allow_redirects=False,
             ) as response,
         ):
-            return await _read(response)
+            return await _read(response, route.max_bytes)
     except (aiohttp.ClientError, OSError) as error:
         raise _not_public(url, refused[0]) if refused else _failure(url, error) from None
 
@@ -74,17 +76,17 @@ async def _pinned(url: URL, route: Route) -> URL:
     return url.with_host(allowed[0])
 
 
-async def _read(response: aiohttp.ClientResponse) -> Reply:
+async def _read(response: aiohttp.ClientResponse, limit: int) -> Reply:
     if response.status in _REDIRECTS and (location := response.headers.get("Location")):
         return Reply(response.status, location)
     body = bytearray()
-    while max(len(body), response.content_length or 0) <= MAX_BYTES:
+    while max(len(body), response.content_length or 0) <= limit:
         if not (chunk := await response.content.readany()):
             return Reply(
                 response.status, None, response.content_type, response.charset, bytes(body)
             )
         body += chunk
-    raise HandrailError(f"The page is over the limit of {MAX_BYTES:,} bytes. Fetch a smaller one.")
+    raise HandrailError(f"It is over the limit of {limit:,} bytes. Fetch a smaller one.")
 
 
 def _not_public(url: URL, address: str) -> HandrailError:
@@ -106,7 +108,9 @@ def _failure(url: URL, error: Exception) -> HandrailError:
         case aiohttp.ClientConnectorDNSError() | socket.gaierror():
             cause = "was not found. Check the name and the network"
         case aiohttp.ClientConnectorError():
-            cause = "cannot be reached over HTTPS. Check the address and the network"
+            cause = (
+                f"cannot be reached over {url.scheme.upper()}. Check the address and the network"
+            )
         case aiohttp.InvalidURL():
             cause = "is not a valid host. Check the address"
         case _:

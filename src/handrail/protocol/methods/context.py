@@ -1,8 +1,8 @@
 """What goes to the model beside a prompt. The engine reads, ranks, bounds and redacts it."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from handrail.protocol.messages import Image
 from handrail.protocol.methods.base import Access, Params, Table
@@ -46,6 +46,7 @@ class Diagnostic(Struct):
 
 class EditorContext(Params, kw_only=True):
     active_file: str | None = None
+    language: Annotated[str, Meta(max_length=100)] = "plaintext"  # of that file
     cursor_line: int = 1
     selection: SelectionAttachment | None = None
     open_tabs: list[str] = []
@@ -60,7 +61,8 @@ class ContextRequest(Params, kw_only=True):
     pinned: list[str] = []  # these and the attachments go even without `ide_context`
     ide_context: bool = True
     editor: EditorContext | None = None
-    # These three are as in `task/start`.
+    # These four are as in `task/start`.
+    agent: str | None = None
     continue_latest: bool = False
     access: Access | None = None  # without it, a reviewed message does not tell the model the mode
     trusted: bool | None = None  # without it, git runs only if trust has been granted before
