@@ -368,6 +368,21 @@ def test_of_two_commands_that_overlap_only_one_is_credited(project):
     assert slow.result()["files"] == []
 
 
+def test_a_file_that_either_of_two_commands_may_have_made_is_undone_only_on_request(project):
+    def until(signal):
+        return f"until [ -e ../{signal} ]; do sleep 0.01; done"
+
+    project.write("make.sh", f"{until('second')}; echo first > theirs; touch ../made")
+    first = project.start(run(f"touch ../begun; sh make.sh; {until('go')}"))
+    wait_until((project.root.parent / "begun").exists)
+    second = project.run(run(f"touch ../second; {until('made')}"))
+    (project.root.parent / "go").touch()
+    first.result()
+    undone = project.cli("undo", "--chat", second["chat"])
+    assert undone.returncode == 1 and "another chat" in undone.stderr
+    assert project.read("theirs") == b"first\n"
+
+
 def test_what_changed_during_a_slow_command_is_undone_only_on_request(project):
     project.write("named", "a\n")
     project.write("yours", "a\n")

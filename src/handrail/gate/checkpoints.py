@@ -78,19 +78,20 @@ class Checkpoints:
             baseline.refresh()
 
     def _open(self) -> list[tuple[Baseline, Window]]:
-        return [(baseline, baseline.open()) for baseline in self._baselines]
+        return [(baseline, baseline.open(self._named)) for baseline in self._baselines]
 
     def _close(self, windows: list[tuple[Baseline, Window]]) -> Findings:
         total = Findings()
         for baseline, window in windows:
             was_slow = time.time_ns() - window.began > _TIME_TO_SAVE_NS
             found = baseline.close(window, self._folders, self._others)
-            total.changes += map(self._doubted, found.changes) if was_slow else found.changes
+            total.changes += (self._doubted(change, window, was_slow) for change in found.changes)
             total.also_changed += found.also_changed
             total.blobs |= found.blobs
             total.not_covered += found.not_covered
         return total
 
-    def _doubted(self, change: Change) -> Change:
+    def _doubted(self, change: Change, window: Window, was_slow: bool) -> Change:
         """No system tells who wrote a file, and a person's editor may be any program."""
-        return replace(change, is_doubtful=self._named.isdisjoint(change.shown.split("/")))
+        may_be_yours = was_slow and self._named.isdisjoint(change.shown.split("/"))
+        return replace(change, is_doubtful=may_be_yours or change.path in window.guessed)

@@ -19,7 +19,7 @@ class Change(Struct, omit_defaults=True, frozen=True):
     added: int = 0
     removed: int = 0
     folder_modes: tuple[int, ...] = ()  # of a deleted file: those of the folders that went with it
-    is_doubtful: bool = False  # the user may have made it, while a slow command ran
+    is_doubtful: bool = False  # the user or another chat may have made it, while a command ran
 
 
 class Hunk(Struct):

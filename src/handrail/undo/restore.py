@@ -53,7 +53,9 @@ class Restoration:
             if self.conflict or base == target or _same(self.wanted, target):
                 continue
             if revision.change.is_doubtful and len(new) > len(old) and not is_sure:
-                reason = "It changed while a slow command ran, so the change may be yours. Undo it?"
+                reason = (
+                    "It changed while a command ran, but may be yours or another chat's. Undo it?"
+                )
                 self.conflict = FileConflict(self.shown, reason, diff_between(target, base), True)
                 continue
             if base and target and base.mode == target.mode and not base.is_link:

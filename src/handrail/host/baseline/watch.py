@@ -16,9 +16,11 @@ _REBUILD_AFTER_BYTES = 64 * 2**20
 
 
 class Window(Struct, eq=False):
+    named: set[str]  # the words of its command
     began: int = field(default_factory=time.time_ns)
     differences: dict[str, Difference] = {}
     others: set[str] = set()  # paths credited to another command
+    guessed: set[str] = set()  # and those credited to this one, though another is as likely
 
 
 class Baseline:
@@ -34,10 +36,10 @@ class Baseline:
         with self._lock:
             self._catch_up()
 
-    def open(self) -> Window:
+    def open(self, named: set[str]) -> Window:
         with self._lock:
             self._catch_up()
-            window = Window()
+            window = Window(named)
             self._windows.append(window)
             return window
 
@@ -72,12 +74,20 @@ class Baseline:
     def _scan(self) -> None:
         for found in self._tree.scan():
             self._ignores_changed |= os.path.basename(found.path) == ".gitignore"
-            # Of commands that overlap, the one that began last is the likelier author.
-            for window in self._windows[:-1]:
-                window.others.add(found.path)
+            self._credit(found.path)
             for window in self._windows:
                 first = window.differences.get(found.path, found)
                 merged = replace(found, old=first.old, old_folder=first.old_folder)
                 window.differences[found.path] = merged
         if self._needed_bytes is None:
             self._needed_bytes = self._contents.copied_bytes
+
+    def _credit(self, path: str) -> None:
+        """Of commands that overlap, to the one that names the file, or else to the latest."""
+        name = os.path.basename(path)
+        likely = [window for window in self._windows if name in window.named] or self._windows
+        for window in self._windows:
+            if window is not likely[-1]:
+                window.others.add(path)
+            elif len(likely) > 1:
+                window.guessed.add(path)
