@@ -47,6 +47,7 @@ def test_the_official_client_lists_and_calls_workflows(team, org, mode):
         async with official_client(org, mode=mode) as client:
             tools = (await client.list_tools()).tools
             assert [(t.name, t.title) for t in tools] == [("greet", "Greet"), ("parse", "Parse")]
+            assert (await client.list_tools(cursor="greet")).tools == tools[1:]
             arguments = {"user_prompt": "Hello", "variables": {"who": "you"}}
             result = await client.call_tool("greet", arguments, progress_callback=note)
             assert not result.is_error and result.structured_content == {"said": "Hello, you"}

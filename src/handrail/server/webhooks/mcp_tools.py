@@ -62,7 +62,9 @@ class _Tools:
     async def list(
         self, _: _Context, params: types.PaginatedRequestParams | None
     ) -> types.ListToolsResult:
-        cursor = params.cursor if params and (params.cursor or "\0").isprintable() else ""
+        cursor = (params.cursor if params else None) or ""
+        if not cursor.isprintable():
+            raise MCPError(types.INVALID_PARAMS, "That is no cursor. List from the start.")
         query = self._offered.where(Workflow.webhook_path > cursor)
         async with self._services.db.session() as db:
             rows = (await db.scalars(query.order_by(Workflow.webhook_path).limit(_PAGE))).all()
