@@ -6,6 +6,7 @@ import "./styles/controls.css";
 import "./styles/surfaces.css";
 import "./styles/shell.css";
 import "./styles/chat.css";
+import "./styles/workflows.css";
 import { App } from "./shell/App";
 import { followLinks } from "./shell/router";
 import { applyTheme } from "./shell/theme";

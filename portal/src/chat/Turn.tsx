@@ -59,12 +59,14 @@ function Part({ item, live }: { item: Item; live: boolean }) {
           <OneStep item={item} live={live} />
         </div>
       );
-    // Only a local agent has these.
+    // A hosted agent has none of these.
     case "approval":
     case "question":
     case "plan":
     case "subagent":
     case "fact":
+    case "workflow":
+    case "attachment":
       return null;
   }
 }

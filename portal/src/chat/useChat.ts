@@ -1,10 +1,11 @@
 import { AT_REST } from "@extension/atRest";
+import type { ItemEvent } from "@extension/messages";
 import type { Snapshot } from "@extension/protocol.generated";
 import { applyEvent, type Shown, withEarlier } from "@extension/webview/chat/events";
 import { useEffect, useState } from "preact/hooks";
 import { api, urlOf } from "../api/client";
+import { follow } from "../api/stream";
 import { Cell } from "../ui/cell";
-import { follow } from "./stream";
 
 interface State extends Shown {
   chat?: string;
@@ -40,9 +41,12 @@ export function useChat(org: string, chat: string | undefined) {
     void follow(
       urlOf("GET /api/orgs/{org}/chats/{chat}/events", { org, chat }),
       {
-        snapshot: ({ items, more, running }) =>
-          change(() => ({ items, more, running, link: "open" })),
-        event: (event) => change((old) => applyEvent(old, event)),
+        event: (name, data) =>
+          change((old) => {
+            if (name !== "snapshot") return applyEvent(old, data as ItemEvent);
+            const { items, more, running } = data as Snapshot;
+            return { items, more, running, link: "open" };
+          }),
         lost: () => change(() => ({ link: "lost" })),
         closed: (cause) => change(() => ({ link: "closed", running: false, cause })),
       },

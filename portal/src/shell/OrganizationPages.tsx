@@ -7,18 +7,22 @@ import { AuditPage } from "../organization/AuditPage";
 import { MembersPage } from "../organization/MembersPage";
 import { PlanPage } from "../organization/PlanPage";
 import { SettingsPage } from "../organization/SettingsPage";
+import { WorkflowPage } from "../workflows/WorkflowPage";
+import { WorkflowsPage } from "../workflows/WorkflowsPage";
 import type { Org } from "./session";
 import { NotFound } from "./Shell";
 
 export function OrganizationPages({ me, org, parts }: { me: Me; org: Org; parts: string[] }) {
-  const [page, agent, ...rest] = parts;
+  const [page, id, ...rest] = parts;
   switch (page) {
     case undefined:
     case "agents":
-      return agent ? (
-        <AgentPage key={agent} org={org} id={agent} parts={rest} />
+      return id ? <AgentPage key={id} org={org} id={id} parts={rest} /> : <AgentsPage org={org} />;
+    case "workflows":
+      return id ? (
+        <WorkflowPage key={id} org={org} id={id} parts={rest} />
       ) : (
-        <AgentsPage org={org} />
+        <WorkflowsPage org={org} />
       );
     case "members":
       return <MembersPage me={me} org={org} />;

@@ -83,6 +83,12 @@ export function Shell({
                 "Agents",
                 pathname === org.path || pathname.startsWith(`${org.path}/agents`),
               )}
+              {link(
+                `${org.path}/workflows`,
+                "workflow",
+                "Workflows",
+                pathname.startsWith(`${org.path}/workflows`),
+              )}
               {link(`${org.path}/members`, "members", "Members")}
               {link(`${org.path}/models`, "models", "Models")}
               {link(`${org.path}/usage`, "usage", "Usage")}

@@ -5,6 +5,7 @@ import type { Me, OrganizationView, ServerFacts } from "../api/generated";
 import { reauthenticate } from "../entrance/reauthenticate";
 import { Cell } from "../ui/cell";
 import { cancelDialogs } from "../ui/dialogs";
+import { mayDropUnsaved, unsaved } from "../workflows/unsaved";
 import { navigate } from "./router";
 
 export const signedIn = new Cell<Me | null>(null);
@@ -36,7 +37,9 @@ export async function enter(path = "/"): Promise<void> {
 }
 
 export async function signOut(then = "/sign-in"): Promise<void> {
+  if (!(await mayDropUnsaved())) return;
   await api("DELETE /api/session");
+  unsaved.set({});
   sessionStorage.clear(); // drafts
   await enter(then);
 }

@@ -90,7 +90,7 @@ interface Labelled {
   initial?: string | number | null;
 }
 
-function useLabelled({ label, name, hint, optional }: Labelled) {
+export function useLabelled({ label, name, hint, optional }: Labelled) {
   const id = useId();
   const described = hint ? `${id}-hint` : undefined;
   return {

@@ -1,19 +1,16 @@
-// A chat's events, over a connection that is made again whenever it breaks or falls silent.
+// A chat's or a run's events, over a connection that is made again whenever it breaks or falls silent.
 
-import type { ItemEvent } from "@extension/messages";
-import type { Snapshot } from "@extension/protocol.generated";
-import { Refusal, refusalOf } from "../api/client";
 import { refreshMe } from "../shell/session";
 import { complain } from "../ui/notices";
+import { Refusal, refusalOf } from "./client";
 
 /** The server sends something every 5 seconds. EventSource would not tell when that stops. */
 const SILENCE_MILLISECONDS = 15_000;
 const RETRY_MILLISECONDS = { least: 500, most: 5000 };
 
 export interface Listener {
-  /** Every connection begins with one. */
-  snapshot(snapshot: Snapshot): void;
-  event(event: ItemEvent): void;
+  /** Every connection begins with all that there is so far. */
+  event(name: string, data: unknown): void;
   lost(): void;
   closed(cause: string): void;
 }
@@ -25,8 +22,7 @@ export async function follow(url: string, listener: Listener, stop: AbortSignal)
       for await (const [name, data] of messages(url, stop)) {
         pause = RETRY_MILLISECONDS.least;
         if (name === "closed") throw new Refusal(410, name, (data as { message: string }).message);
-        if (name === "snapshot") listener.snapshot(data as Snapshot);
-        else listener.event(data as ItemEvent);
+        listener.event(name, data);
       }
     } catch (error) {
       if (error instanceof Refusal && error.status < 500 && error.status !== 429) {

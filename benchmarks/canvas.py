@@ -1,0 +1,141 @@
+"""How smooth the portal's canvas stays with 200 nodes: .venv/bin/python benchmarks/canvas.py
+
+It needs chromium, as the end-to-end tests do, and fails if a target is missed. Chromium draws
+without a GPU here. Frames are timed by the page, and the main thread's tasks by a trace; on a busy
+machine a task also lasts while it waits for a core, so its CPU time is given too.
+"""
+
+import json
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+
+from support.canvas import Canvas
+from support.chromium import chromium
+from support.portal import Portal
+from support.team import Team
+from support.workflows import END, START, Flow, graph, node, text
+
+from handrail.server.portal.built import portal_files
+
+LANES, LENGTH, ROUNDS, MOVES = 18, 11, 5, 120
+OPEN_TARGET_MS, FRAME_TARGET_MS, TASK_TARGET_MS = 1000, 34, 50  # frames: 95 in 100, at 30 a second
+OPENED = """() => new Promise((resolve) => {
+    const look = () => document.querySelector(".react-flow__edge")
+        ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look);
+    look();
+})"""
+NOTE_FRAMES = """() => {
+    const times = (window.frameTimes = []);
+    const note = (time) => frameTimes === times && times.push(time) && requestAnimationFrame(note);
+    requestAnimationFrame(note);
+}"""
+RUN_ENDED = """() => new Promise((resolve) => new MutationObserver(() => {
+    if (document.querySelector(".outcome .badge.good")) resolve();
+}).observe(document.body, {subtree: true, childList: true, attributes: true}))"""
+
+
+def large_graph() -> dict:
+    """Lanes of templates and models, side by side between the trigger and the output."""
+    lanes = [[f"n{lane}_{step}" for step in range(LENGTH)] for lane in range(LANES)]
+    prompt = "Answer in a few plain words. " * 20 + "{{ user_prompt }}"
+    nodes = [
+        node(id, "llm_call", prompt=prompt) if step % 2 else text(id, prompt)
+        for lane in lanes
+        for step, id in enumerate(lane)
+    ]
+    return graph([START, *nodes, END], *(f"start {' '.join(lane)} end" for lane in lanes))
+
+
+def measure(canvas: Canvas, name: str, action: Callable[[], object]) -> bool:
+    page = canvas.page
+    page.context.browser.start_tracing(categories=["disabled-by-default-devtools.timeline"])
+    page.evaluate(NOTE_FRAMES)
+    action()
+    times = page.evaluate("() => { const all = frameTimes; frameTimes = null; return all; }")
+    events = json.loads(page.context.browser.stop_tracing())["traceEvents"]
+    names = [event for event in events if event["name"] == "thread_name"]
+    main = {(e["pid"], e["tid"]) for e in names if e["args"]["name"] == "CrRendererMain"}
+    tasks = [e for e in events if e["name"] == "RunTask" and (e["pid"], e["tid"]) in main]
+    frames = [later - earlier for earlier, later in pairwise(times)]
+    slow = statistics.quantiles(frames, n=20, method="inclusive")[-1]
+    longest, working = (max(task.get(key, 0) for task in tasks) / 1000 for key in ("dur", "tdur"))
+    each = sum(task.get("tdur", 0) for task in tasks) / 1000 / len(frames)
+    print(
+        f"{name}: frames median {statistics.median(frames):.1f} ms, 95% within {slow:.1f} ms, "
+        f"{each:.1f} ms of CPU each; longest task {longest:.0f} ms ({working:.0f} ms of CPU)"
+    )
+    return slow < FRAME_TARGET_MS and longest < TASK_TARGET_MS
+
+
+def scenes(canvas: Canvas) -> Iterator[bool]:
+    page, mouse = canvas.page, canvas.page.mouse
+    surface = page.locator(".surface").bounding_box()
+
+    def drag(x: float, y: float) -> None:
+        mouse.move(x, y)
+        mouse.down()
+        mouse.move(x + 90, y + 60, steps=MOVES // 2)
+        mouse.move(x, y, steps=MOVES // 2)
+        mouse.up()
+
+    def zoom() -> None:
+        mouse.move(surface["x"] + surface["width"] / 2, surface["y"] + surface["height"] / 2)
+        for move in range(MOVES):
+            mouse.wheel(0, -20 if move < MOVES // 2 else 20)
+
+    def drag_node(name: str) -> Callable[[], None]:
+        canvas.node(name).click()
+        box = canvas.node(name).bounding_box()
+        return lambda: drag(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+
+    def run() -> None:
+        page.keyboard.press("Enter")
+        page.evaluate(RUN_ENDED)
+
+    yield measure(canvas, "pan", lambda: drag(surface["x"] + 20, surface["y"] + 20))
+    yield measure(canvas, "zoom", zoom)
+    canvas.show_all()
+    yield measure(canvas, "drag a node", drag_node("n9_5"))
+    yield measure(canvas, f"drag a node with {LANES} edges", drag_node("start"))
+    canvas.node("n9_4").click()
+    canvas.field("Template").focus()
+    yield measure(canvas, "type", lambda: page.keyboard.type("A few words. " * 10, delay=15))
+    canvas.node("n9_4").press("Escape")
+    canvas.portal.press("Test run")
+    canvas.show_all()
+    canvas.portal.fill({"Message": "Hello"}, canvas.drawer)
+    canvas.portal.button("Run").focus()
+    began = time.monotonic()
+    yield measure(canvas, "live run", run)
+    print(f"the run took {time.monotonic() - began:.1f} s")
+    assert page.locator(".node.success").count() == canvas.nodes.count() == LANES * LENGTH + 2
+
+
+def main(folder: Path) -> bool:
+    portal_files()
+    with Team(folder) as team, chromium() as browser:
+        org = team.organization()
+        address = Flow(org, large_graph()).api.removeprefix("/api")
+        times = []
+        for _ in range(ROUNDS):
+            for context in browser.contexts:
+                context.close()
+            portal = Portal(browser, team.url).become(org.owner).open(address)
+            times.append(portal.page.evaluate(OPENED))
+        median = statistics.median(times)
+        print(f"open, with nothing cached: median {median:.0f} ms, worst {max(times):.0f} ms")
+        are_smooth = list(scenes(Canvas(portal)))
+        assert portal.faults == []
+    return median < OPEN_TARGET_MS and all(are_smooth)
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        sys.exit(0 if main(Path(scratch).resolve()) else "A target was missed.")

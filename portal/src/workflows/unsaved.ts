@@ -1,0 +1,43 @@
+// Changes that the server does not have yet. They last as long as the tab, which asks before it closes.
+
+import { Cell } from "../ui/cell";
+import { ask } from "../ui/dialogs";
+import { complain } from "../ui/notices";
+import type { WorkflowDocument } from "./graph";
+
+const STORED_AS = "workflows";
+
+export interface Unsaved {
+  org: string;
+  /** The version that it began from: 0 if the workflow was never saved. */
+  base: number;
+  document: WorkflowDocument;
+}
+
+/** By the workflow's id. */
+export const unsaved = new Cell(
+  JSON.parse(sessionStorage.getItem(STORED_AS) ?? "{}") as Record<string, Unsaved>,
+);
+
+export function keep(id: string, changes: Unsaved | null): void {
+  const others = Object.entries(unsaved.value).filter(([other]) => other !== id);
+  unsaved.set(Object.fromEntries(changes ? [...others, [id, changes]] : others));
+  try {
+    sessionStorage.setItem(STORED_AS, JSON.stringify(unsaved.value));
+  } catch {
+    sessionStorage.removeItem(STORED_AS); // or a reload would bring back older changes
+    complain("The browser has no room to keep your changes over a reload. Save or export them.");
+  }
+}
+
+export async function mayDropUnsaved(): Promise<boolean> {
+  const names = Object.values(unsaved.value).map(({ document }) => document.name);
+  if (!names.length) return true;
+  const action = { verb: "Discard and sign out", danger: true, does: () => Promise.resolve() };
+  const loss = `Your unsaved changes to ${names.join(", ")} will be lost.`;
+  return (await ask("Sign out without saving?", action, loss)) !== null;
+}
+
+addEventListener("beforeunload", (event) => {
+  if (Object.keys(unsaved.value).length) event.preventDefault();
+});
