@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
+_FRAME = 'iframe.webview.ready[src*="purpose=webviewView"]'
 _PASTE = """(box, {text, images}) => {
     const clipboardData = new DataTransfer();
     clipboardData.setData("text/plain", text);
@@ -31,9 +32,7 @@ def config_restored(project):
 class ChatView:
     def __init__(self, window):
         self.window = window
-        self.frame = window.page.frame_locator("iframe.webview.ready").frame_locator(
-            "#active-frame"
-        )
+        self.frame = window.page.frame_locator(_FRAME).frame_locator("#active-frame")
         self.box = self.frame.get_by_role("textbox", name="Message")
         self.transcript = self.frame.get_by_role("region", name="Chat", exact=True)
         self.approval = self.frame.get_by_role("region", name="Approval")

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 SECTIONS = [
     *("General", "Account", "Models and keys", "Connectors", "Configuration"),
-    *("Personalization", "Permissions", "MCP servers", "Usage", "Privacy"),
+    *("Personalization", "Permissions", "MCP servers", "Workflows", "Usage", "Privacy"),
 ]
 _FRAME = 'iframe.webview.ready[src*="extensionId=handrail"]:not([src*="purpose=webviewView"])'
 

@@ -38,7 +38,7 @@ export async function selectAgent({ engine }: Services): Promise<string | undefi
   const { selection } = await engine.call("account/standing", {});
   const [hosted, { workflows, problem }] = await Promise.all([
     engine.call("account/agents", {}).catch((error: unknown) => describe(error).text),
-    Promise.resolve<{ workflows: Named[]; problem?: string }>({ workflows: [] }),
+    engine.call("workflow/list", {}),
   ]);
   // Whoever has only a workflow server has no need to sign in.
   const isExpected = !selection.organization && workflows.length > 0;

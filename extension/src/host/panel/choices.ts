@@ -39,6 +39,7 @@ export class ComposerChoices {
     const choices = await this.read();
     try {
       this.selection = (await this.engine.call("account/standing", {})).selection;
+      this.hasWorkflowServer = !!(await this.engine.call("workflow/setup", {})).address;
       this.profiles = (await this.engine.call("profile/list", {})).profiles;
       this.defaultModel = (await this.engine.call("model/choose", modelChoice())).model;
     } catch (error) {

@@ -10,6 +10,7 @@ import { permissions } from "./sections/permissions";
 import { personalization } from "./sections/personalization";
 import { privacy } from "./sections/privacy";
 import { usage } from "./sections/usage";
+import { workflows } from "./sections/workflows";
 
 const SECTIONS = {
   general: ["General", general],
@@ -20,6 +21,7 @@ const SECTIONS = {
   personalization: ["Personalization", personalization],
   permissions: ["Permissions", permissions],
   mcp: ["MCP servers", mcp],
+  workflows: ["Workflows", workflows],
   usage: ["Usage", usage],
   privacy: ["Privacy", privacy],
 } satisfies Record<string, [string, Section]>;
