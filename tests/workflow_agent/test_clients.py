@@ -33,6 +33,7 @@ def test_a_newcomer_sets_it_up_selects_it_and_goes_back(project, model):
 
         project.cli("workflow", "set", "--forget-key", "--path", "vscode-l2m-agent")
         l2m.key = None
+        assert "vscode-l2m-agent" in project.cli("account", "--json").stdout
         assert project.cli("run", "--continue", "Again").returncode == 0
         assert l2m.calls[-1][1] is None and "workflow_id" not in l2m.requests[-1]
         project.cli("account", "agent", "local")

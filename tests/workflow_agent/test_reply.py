@@ -117,4 +117,11 @@ def test_any_output_gives_text_that_can_be_stored(output):
 def test_of_streamed_json_only_the_message_shows_wherever_it_is_cut(message, size, fence):
     text, voice = fence + json.dumps({"title": "x", "message": message, "actions": ["ls"]}), Voice()
     shown = "".join(voice.hear(text[n : n + size]) for n in range(0, len(text), size))
-    assert shown == message.lstrip()
+    assert shown == message.strip()
+
+
+@pytest.mark.parametrize("size", [1, 3, 1000])
+def test_streamed_prose_stops_before_a_block_of_json(size):
+    prose = "Look:\n\n```js\nx\n```\n\nThat is `all`."
+    text, voice = f" {prose} \n\n```json\n{AS_TEXT}\n```", Voice()
+    assert "".join(voice.hear(text[n : n + size]) for n in range(0, len(text), size)) == prose

@@ -6,6 +6,7 @@ import re
 
 import pytest
 from support.l2m import KEY, Run
+from support.memory import Memory
 from workflow_agent.talking import ask, told_next
 
 from handrail.protocol.errors import ConflictError
@@ -120,7 +121,8 @@ def test_a_preview_shows_what_the_workflow_gets_and_binds_the_agent(project, l2m
     preview = client.call("context/preview", request | {"agent": "workflow:"})
     pin.write_text("later\n")
     ask(project, l2m, reviewed=preview["token"]).result()
-    previewed = json.loads(preview["text"].removesuffix("Do it."))["variables"]
+    rest = preview["text"].removeprefix(l2m.requests[0]["system_prompt"])
+    previewed = json.loads(rest.removesuffix("Do it."))
     assert previewed["pinnedFiles"][0]["content"]["text"] == "reviewed"
     assert previewed.items() <= l2m.requests[0]["variables"].items()
 
@@ -142,6 +144,7 @@ def test_old_turns_become_lines_of_memory_beside_the_workflows_updates(project, 
         "- user: question 1",
     ]
     assert len(memory[2]) == len("- assistant: ") + 900
+    assert project.cli("chats", "summary").stdout == sent["compactedMemory"] + "\n"
 
     task.mutate("chat/reset")
     assert "Likes" not in told_next(project, l2m, task)["compactedMemory"]
@@ -153,6 +156,17 @@ def test_a_full_memory_drops_its_oldest_text(project, l2m):
         (task := ask(project, l2m, {"context_update": str(n) * 3900}, after=task)).result()
     memory = told_next(project, l2m, task)["compactedMemory"]
     assert len(memory) <= 20_000 and "6" * 3900 in memory and "111" not in memory
+
+
+def test_an_accepted_fact_is_sent_and_can_be_erased_without_a_trace(project, l2m):
+    memory = Memory(project)
+    fact = memory.added("Prices are in zqxmarker units.")
+    (task := ask(project, l2m, prompt="How are prices rounded?")).result()
+    assert "zqxmarker" in l2m.requests[0]["system_prompt"]
+    memory.do("erase", fact=fact)
+    assert not memory.files_with("zqxmarker")
+    told_next(project, l2m, task)
+    assert "zqxmarker" not in json.dumps(l2m.requests[1])
 
 
 def test_a_rewound_turn_is_forgotten(project, l2m):

@@ -30,14 +30,24 @@ _CONTRACT = (
 
 
 def as_variables(gathered: Gathered, request: ContextRequest | StartTask, scope: Scope) -> Briefing:
-    """Its text is JSON. A workflow keeps nothing, so all of it goes with every message."""
+    """A workflow keeps nothing, so all of the context goes with every message.
+
+    The text is the system prompt, in which an erased fact can be found, and then JSON.
+    """
     briefing = Briefing("", [], [*gathered.left_out], [*gathered.warnings], gathered.attached)
     briefing.expanded = gathered.expanded
     bundle = _Bundle(request, scope, briefing)
     for section in gathered.sections:
         bundle.add(section)
-    briefing.text = msgspec.json.format(msgspec.json.encode(bundle.finished())).decode() + "\n"
+    variables = msgspec.json.format(msgspec.json.encode(bundle.variables())).decode()
+    briefing.text = f"{bundle.system_prompt}{variables}\n"
     return briefing
+
+
+def taken_apart(text: str) -> tuple[str, Fields]:
+    """The system prompt and the variables in the text of such a briefing."""
+    system_prompt, opening, rest = text.rpartition("\n{\n")
+    return system_prompt, msgspec.json.decode(opening + rest)
 
 
 class _Bundle:
@@ -49,7 +59,7 @@ class _Bundle:
         self._places = self._admitted()
         self._pinned = set(map(os.path.realpath, request.pinned))
         self._room, self._cut = scope.limits.total_characters, list[str]()
-        self._system_prompt = _CONTRACT
+        self.system_prompt = _CONTRACT
         self._active: Fields | None = None
         self._selection: Fields | None = None
         self._files: list[Fields] = []
@@ -61,7 +71,7 @@ class _Bundle:
         kind, limits = section.kind, self._scope.limits
         if kind.startswith(("instructions", MEMORY)) and kind != SKILL_CATALOG:
             fitted = fit(section, self._room)
-            self._system_prompt += fitted.text if fitted else ""
+            self.system_prompt += fitted.text if fitted else ""
             self._room -= len(fitted.text) if fitted else 0
             if not fitted or fitted.cut:
                 self._lose(section, "there was no room for all of it")
@@ -87,7 +97,7 @@ class _Bundle:
         elif kind == "diff":
             self._diffs += section.lines
 
-    def finished(self) -> Fields:
+    def variables(self) -> Fields:
         scope, editor = self._scope, self._editor
         if self._git["available"]:
             changes = self._take(Section("diff", "", self._diffs, scope.limits.diff_characters))
@@ -97,7 +107,7 @@ class _Bundle:
         selection = self._selection or (nothing if self._active else None)
         folders = [{"name": os.path.basename(f), "path": f} for f in map(scope.mask, scope.folders)]
         total = scope.limits.total_characters
-        variables = {
+        return {
             "client": "vscode-l2m-agent",
             "phase": "phase-5-session-memory",
             "workspace": {**folders[0], "folders": folders},
@@ -117,7 +127,6 @@ class _Bundle:
             "selectedText": selection["text"]["text"] if selection else "",
             "pinnedFilePaths": [file["path"] for file in self._files],
         }
-        return {"system_prompt": self._system_prompt, "variables": variables}
 
     def _admitted(self) -> dict[str, Place]:
         editor, places = self._editor, {}

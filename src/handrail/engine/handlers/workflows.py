@@ -26,10 +26,11 @@ from handrail.protocol.methods.workflows import (
     WorkflowSetup,
 )
 from handrail.protocol.settings import WorkflowSettings
-from handrail.runners.workflow.target import configured_name, own_address
+from handrail.runners.workflow.target import own_address
 from handrail.team import directory
 from handrail.team.address import checked_address
 from handrail.team.keys import WORKFLOW_KEY, credential_name, key_for
+from handrail.team.selection import configured_name
 from handrail.team.team import Team
 
 _LIMITS = "An id or a path has up to 200 characters, and the timeout is above 0 and up to 3600 s."

@@ -19,6 +19,7 @@ MEMORY_CHARACTERS = 20_000
 _TURN_CHARACTERS = 4000
 _LINE_CHARACTERS = 900
 _OUTPUT_CHARACTERS = 4000
+_MESSAGE_CHARACTERS = 1000
 _RESULTS = 20
 _OVERFLOW = "[older compacted memory truncated]"
 _STATUSES = {"done": "applied", "declined": "rejected", "not_run": "pending"}
@@ -64,7 +65,8 @@ def about(call: ToolCall) -> About:
 class Memory:
     def __init__(self, journal: Journal, bench: Bench) -> None:
         self.prompt = ""  # the user's latest words, unless they have been answered
-        self.context = ""  # what went with the latest message, as JSON
+        self.context = ""  # what went with the latest message
+        self.characters_said = 0  # of all that the memory stands for
         self._journal, self._bench, self._mask = journal, bench, bench.redactor.mask
         self._recent: deque[_Turn] = deque()
         self._notes: list[str] = []
@@ -75,10 +77,6 @@ class Memory:
         for entry in journal.store.entries(journal.chat):
             self._position += 1
             self._apply(entry)
-
-    @property
-    def is_compacted(self) -> bool:
-        return bool(self._notes)
 
     def variables(self) -> Fields:
         turns, memory, through = [*map(self._told, self._recent)], self._memory(), self._through
@@ -114,7 +112,7 @@ class Memory:
             case Reverted(note=note) if note:
                 self._add("system", note, Remarks())
             case MemoryReset():
-                self._notes.clear()
+                self._notes, self.characters_said = [], 0
 
     def _say(self, message: UserMessage, entry: Said) -> None:
         """A message of the user's is its context and then their words. A hook's has no context."""
@@ -139,10 +137,11 @@ class Memory:
         if len(self._recent) > self._bench.settings.compaction.recent_turns:
             self._through = old = self._recent.popleft()
             start = self._mask(old.text[: 2 * _TURN_CHARACTERS])
-            self._note(f"- {old.role}: {line(start, _LINE_CHARACTERS)}")
+            self._note(f"- {old.role}: {line(start, _LINE_CHARACTERS)}", len(old.text))
 
-    def _note(self, text: str) -> None:
+    def _note(self, text: str, stands_for: int = 0) -> None:
         self._notes.append(text)
+        self.characters_said += max(stands_for, len(text))
         while sum(len(note) + 1 for note in self._notes) > MEMORY_CHARACTERS:
             self._notes[:2] = [_OVERFLOW]
 
@@ -181,7 +180,7 @@ class Memory:
             "type": proposal.kind,
             "title": self._mask(proposal.title),
             "status": status,
-            "message": cut(self._mask(message), _OUTPUT_CHARACTERS),
+            "message": cut(self._mask(message), _MESSAGE_CHARACTERS),
             "createdAt": proposal.at,
             **({"details": details} if details else {}),
         }

@@ -24,6 +24,8 @@ _ENDINGS: dict[str, Literal["done", "failed", "skipped", "stopped"]] = {
 _UNDECIDED = re.compile(r"\s*(`{1,3}|```(j|js|jso|json)?\s*)?")
 _JSON = re.compile(r"\s*(```(json)?\s*)?\{")
 _MESSAGE = re.compile(r'"message"\s*:\s*"')
+# In prose, what is or may become a fence of JSON: the contract's fields may follow the message.
+_FIELDS = re.compile(r"\n(```json|(`{1,3}|```js?o?)\Z)")
 # Whole characters only: an escape, or a pair of them, may be split between two deltas.
 _CHARACTERS = re.compile(
     r'(?:[^"\\]|\\[^u]|\\ud[89ab]..\\u....|\\u(?!d[89ab])....)*+', re.IGNORECASE
@@ -35,7 +37,7 @@ class Voice:
 
     def __init__(self) -> None:
         self.item: int | None = None
-        self.shown = self._held = ""
+        self.shown = self._held = self._space = ""
         self._state: Literal["undecided", "prose", "json", "message"] = "undecided"
 
     def hear(self, delta: str) -> str:
@@ -47,12 +49,17 @@ class Voice:
             self._state, self._held = "message", self._held[start.end() :]
         text = ""
         if self._state == "prose":
-            text, self._held = self._held, ""
+            fence = _FIELDS.search(self._held)
+            end = len(self._held[: fence.start() if fence else None].rstrip())
+            text, self._held = self._held[:end], self._held[end:]
         elif self._state == "message" and (found := _CHARACTERS.match(self._held)):
             self._held = self._held[found.end() :]
             with suppress(ValueError):
                 text = displayable(json.loads(f'"{found[0]}"', strict=False))
-        text = text if self.shown else text.lstrip()
+        # The final message is stripped, and has to begin with all that was shown.
+        whole = self._space + text if self.shown else text.lstrip()
+        text = whole.rstrip()
+        self._space = whole[len(text) :]
         self.shown += text
         return text
 
@@ -86,7 +93,7 @@ class Progress:
     def answer_item(self, text: str) -> int | None:
         """The streamed item that `text` completes. All others are withdrawn."""
         speaking = [voice for voice in self._voices.values() if voice.item]
-        fitting = (voice for voice in speaking if text.startswith(voice.shown.rstrip()))
+        fitting = (voice for voice in speaking if text.startswith(voice.shown))
         kept = max(fitting, key=lambda voice: len(voice.shown), default=None) if text else None
         for voice in speaking:
             if voice.item and voice is not kept:

@@ -5,14 +5,15 @@ import hashlib
 import uuid
 from collections.abc import Callable
 
-import msgspec
 from msgspec.structs import replace
 
 from handrail.agent.journal import Journal
 from handrail.agent.limits import Limits
+from handrail.context.variables import taken_apart
 from handrail.gate.checkpoints import Checkpoints
 from handrail.gate.gate import Gate
-from handrail.protocol.items import Proposal
+from handrail.models.estimate import BYTES_A_TOKEN
+from handrail.protocol.items import CompactionItem, Proposal
 from handrail.protocol.log import Said, Spent
 from handrail.protocol.messages import Text, Usage, UserMessage
 from handrail.runners.runner import Runner, Work
@@ -27,6 +28,7 @@ from handrail.runners.workflow.target import Workflow
 from handrail.tools.base import Bench
 
 _GO_ON = "Go on with the task."
+_MEMORY = "Memory for the workflow"
 
 
 class WorkflowRunner(Runner):
@@ -58,15 +60,29 @@ class WorkflowRunner(Runner):
         if not (memory := Memory(journal, self._bench)).prompt:  # resumed after a stop
             journal.write(Said(UserMessage([Text(_GO_ON)])))
             memory = Memory(journal, self._bench)
-        journal.feed.change(is_compacted=memory.is_compacted)
-        context = msgspec.json.decode(memory.context)
+        (system_prompt, variables), past = taken_apart(memory.context), memory.variables()
+        self._show_memory(past["compactedMemory"], memory.characters_said)
         place = hashlib.sha256(journal.root.encode()).hexdigest()[:12]
         return {
             "session_id": f"vscode:{place}:{uuid.uuid5(uuid.NAMESPACE_URL, place + journal.chat)}",
-            "system_prompt": context["system_prompt"],
+            "system_prompt": system_prompt,
             "user_prompt": memory.prompt,
-            "variables": context["variables"] | memory.variables(),
+            "variables": variables | past,
         }
+
+    def _show_memory(self, text: str, characters_said: int) -> None:
+        """In one item, which is kept up to date: a long chat compacts with every message."""
+        journal = self._journal
+        journal.feed.change(is_compacted=bool(text))
+        if text:
+            items = journal.store.newest_items(journal.chat)
+            item = next((each for each in items if isinstance(each, CompactionItem)), None)
+            if not (item and item.title == _MEMORY):
+                item = CompactionItem(journal.feed.new_id(), journal.task, _MEMORY, 0, 0)
+            before, after = characters_said // BYTES_A_TOKEN, len(text) // BYTES_A_TOKEN
+            journal.write(
+                items=[replace(item, tokens_before=before, tokens_after=after, text=text)]
+            )
 
     async def _consult(self, message: Fields) -> None:
         journal, workflow, mask = self._journal, self._workflow, self._bench.redactor.mask

@@ -13,7 +13,7 @@ from handrail.team import directory
 from handrail.team.address import checked_address
 from handrail.team.client import endpoint_for
 from handrail.team.keys import WORKFLOW_KEY, key_for
-from handrail.team.selection import address_in
+from handrail.team.selection import address_in, configured_name
 from handrail.team.team import Team
 
 SET_UP = "`handrail workflow set`, or under [workflow] in config.toml"
@@ -36,10 +36,6 @@ class Workflow:
 def own_address(settings: Settings) -> str | None:
     url = settings.workflow.url
     return checked_address(url, "workflow server") if url else None
-
-
-def configured_name(settings: Settings) -> str:
-    return settings.workflow.id or settings.workflow.webhook_path
 
 
 async def configured(caller: Caller, team: Team) -> Workflow:
