@@ -1,4 +1,5 @@
 import socket
+import threading
 
 import pytest
 from hypothesis import settings
@@ -37,3 +38,10 @@ def project(tmp_path, model):
         made.env.update(dict.fromkeys(["OLLAMA_HOST", *LOCAL_SERVERS], url))
         yield made
         made.close()
+
+
+@pytest.fixture
+def hold():
+    """Keeps a scripted reply open until it is set, or the test ends."""
+    yield (event := threading.Event())
+    event.set()

@@ -11,6 +11,8 @@ from support.scripted_model import Say, call
 from support.signing_in import sign_in
 from support.stripe_mock import DAY, Stripe
 from support.team_models import ask, chat_path, chat_request, enable_model, settled_usage
+from support.webhooks import EXECUTE, STREAM
+from support.workflows import Flow, chain
 
 from handrail.server.database import now
 from handrail.server.plans.tables import Plan, Trial
@@ -300,3 +302,15 @@ def test_an_event_that_cannot_be_checked_is_left_for_stripe_to_repeat(
     assert stripe.key not in failed.text + shop.log
     tell(lapsed, event)
     assert plan(lapsed)["state"] == "active"
+
+
+def test_a_workflow_can_begin_the_trial_and_is_refused_after_it(shop):
+    org = shop.organization()
+    called = {"workflow_id": Flow(org, chain()).id}
+    assert org.member.ok("POST", EXECUTE, called)["status"] == "success"
+
+    end_trial(org)
+
+    for route in (EXECUTE, STREAM):
+        reply = org.member.post(route, json=called)
+        assert reply.status_code == 402 and "choose a plan" in reply.json()["error"]

@@ -16,11 +16,6 @@ def streamed(caller, **body):
         yield events_in(reply.iter_lines())
 
 
-def until(events, wanted):
-    """Reads on to the next event of that name, and gives its data."""
-    return next(data for name, data in events if name == wanted)
-
-
 def said(events):
     return "".join(data["delta"] for name, data in events if name == "llm_delta")
 

@@ -7,8 +7,8 @@ from datetime import timedelta
 import pytest
 from support.scripted_model import Fail, Say
 from support.team_models import enable_model
-from support.webhooks import EXECUTE, STREAM, ended_run, said, streamed, until
-from support.workflows import Flow, chain, node, statuses, text
+from support.webhooks import EXECUTE, STREAM, ended_run, said, streamed
+from support.workflows import Flow, chain, node, statuses, text, until
 from yarl import URL
 
 from handrail.server.accounts.tables import Attempts
@@ -172,7 +172,7 @@ def test_revoking_the_key_ends_the_stream_and_the_run(org, model, hold):
     model.play(Say("So", hold=hold))
 
     with streamed(caller, workflow_id=flow.id, user_prompt="Hi") as events:
-        until(events, "llm_delta")
+        until(events, "llm_delta", "ask")
         caller.ok("DELETE", "/api/me/keys/current")
         assert "key or membership has ended" in until(events, "error")["message"]
 

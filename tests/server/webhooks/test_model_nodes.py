@@ -5,8 +5,8 @@ from support.hosted import HostedChat, make_agent
 from support.project import wait_until
 from support.scripted_model import Fail, Say, call
 from support.team_models import PROVIDER_KEY, enable_model, set_budgets, settled_usage
-from support.webhooks import ended_run, refusal_on_saving, said, streamed, until
-from support.workflows import Flow, chain, node
+from support.webhooks import ended_run, refusal_on_saving, said, streamed
+from support.workflows import Flow, chain, node, until
 
 PRICES = {"input_price": 10, "output_price": 10}
 
@@ -96,7 +96,7 @@ def test_ending_the_run_stops_the_agent(org, model, hold):
     model.play(Say("Thinking", hold=hold))
 
     with streamed(org.owner, workflow_id=flow.id, user_prompt="Hi") as events:
-        until(events, "llm_delta")
+        until(events, "llm_delta", "agent")
 
     assert ended_run(flow)["status"] == "canceled"
     wait_until(lambda: chat_of(org, org.owner)["status"] == "cancelled")
@@ -109,7 +109,7 @@ def test_an_agents_turn_goes_on_after_a_restart_and_the_caller_is_told(start_tea
         model.play(call("write_file", path="a.txt", content="a"), Say("So", hold=hold), "Written.")
         with streamed(org.owner, workflow_id=flow.id, user_prompt="Write") as events:
             run = until(events, "execution_started")["executionId"]
-            until(events, "llm_delta")
+            until(events, "llm_delta", "agent")
             team.stop()
             assert "restarting" in until(events, "error")["message"]
         team.start()

@@ -39,7 +39,7 @@ async def start_run(
 ) -> str:
     """`timeout_seconds` can only shorten the workflow's own. A draft must have been checked."""
     packed(vars(call), "The input")
-    async with services.db.transaction() as db:
+    async with services.db.session() as db:
         saved = await version_of(db, workflow.id)
         redactor = await redactor_for(services, db, actor.org_id)
         await require_plan(services, db, actor.org_id)
