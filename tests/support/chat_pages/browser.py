@@ -5,15 +5,19 @@ a test acts as the user.
 """
 
 import json
+import socket
 import subprocess
 import urllib.request
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 from playwright.sync_api import expect
 
 from support.chat_pages.install import CHECKOUT
-from support.project import wait_until
+from support.chromium import chromium
+from support.project import Project, wait_until
 from support.vscode_server import find_program
+
+from handrail.models.providers import LOCAL_SERVERS
 
 _FLAGS = [
     "--headless",
@@ -42,6 +46,8 @@ class Browser:
         """`driver` is the browser of `support.chromium`, whose Playwright this borrows."""
         self._playwright, self._profile, self._extension = driver.browser_type, profile, extension
         self.start()
+
+    def prepare(self):
         worker = wait_until(lambda: self.targets("service_worker", "/worker.js"))[0]
         self.id = worker["url"].split("/")[2]
         with self.user() as user:
@@ -129,6 +135,7 @@ class User:
         assert done.returncode == 0, done.stderr
         page = self.submit_pairing(site, address, done.stdout)
         expect(page.get_by_role("status").first).to_have_text("Connected and ready.")
+        (project.env["HANDRAIL_MODEL"],) = page.locator("code").all_inner_texts()
         return page
 
     def save_adapter(self, adapter):
@@ -140,13 +147,20 @@ class User:
 
 
 @contextmanager
-def connector_browser(driver, project, built):
-    """Loads the managed folder, as the user is told to."""
-    done = project.cli("connector", "folder", "--from", built)
-    assert done.returncode == 0, done.stderr
-    browser = Browser(driver, project.home.with_name("chromium"), done.stdout.strip())
-    try:
-        yield browser
-    finally:
-        browser.quit()
-        project.cli("connector", "stop")
+def connector_browser(folder, model):
+    """A project, and a browser that has loaded its managed folder as the user is told to."""
+    with ExitStack() as stack:
+        project = Project(folder, model)
+        reserved = stack.enter_context(socket.socket())
+        reserved.bind(("127.0.0.1", 0))  # local model servers are looked for at a port that refuses
+        refusing = f"http://127.0.0.1:{reserved.getsockname()[1]}"
+        project.env.update(dict.fromkeys(["OLLAMA_HOST", *LOCAL_SERVERS], refusing))
+        del project.env["HANDRAIL_BASE_URL"]
+        stack.callback(project.cli, "connector", "stop")
+        stack.callback(project.close)
+        done = project.cli("connector", "folder", "--from", build_connector(folder / "built"))
+        assert done.returncode == 0, done.stderr
+        browser = Browser(stack.enter_context(chromium()), folder / "chromium", done.stdout.strip())
+        stack.callback(browser.quit)
+        browser.prepare()
+        yield project, browser

@@ -1,6 +1,7 @@
 """Serves gradio_app.py on loopback. A scripted model's requests show what the page was given."""
 
 import json
+import os
 import socket
 import subprocess
 import urllib.request
@@ -27,7 +28,7 @@ def gradio_site(model, folder):
         process = subprocess.Popen(
             [gradio_python(), app, str(listener.fileno()), model.url, COOKIE],
             cwd=folder,
-            env={"HOME": str(folder), "TMPDIR": str(folder), **_OFFLINE},
+            env={"PATH": os.defpath, "HOME": str(folder), "TMPDIR": str(folder), **_OFFLINE},
             pass_fds=[listener.fileno()],
         )
     try:
