@@ -26,6 +26,7 @@ export interface Adapter {
   title: string;
   origin: string;
   path?: string;
+  opening_query?: string;
   selectors: Selectors;
   new_chat?: Clicks;
   models?: Record<string, Clicks>;
@@ -40,6 +41,12 @@ export const SHIPPED: Adapter[] = [llamaCpp, gradio];
 
 export function addressOf(adapter: Adapter): string {
   return adapter.origin + (adapter.path ?? "/");
+}
+
+export function openingAddressOf(adapter: Adapter): string {
+  const url = new URL(addressOf(adapter));
+  url.search = [url.search, adapter.opening_query].filter(Boolean).join("&");
+  return url.href;
 }
 
 export function locatedAt(address: string): Pick<Adapter, "origin" | "path"> {

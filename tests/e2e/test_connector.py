@@ -253,6 +253,7 @@ def test_unpairing_ends_a_reply_and_the_value_works_only_once(project, browser, 
         assert_paused(task.result(), "unpaired")
         expect(page.get_by_role("status")).to_contain_text("npaired")
         assert "pairing" not in page.evaluate("chrome.storage.local.get()")
+        assert page.evaluate("chrome.permissions.getAll()")["origins"] == []
         page = user.submit_pairing("Gradio chat", gradio, value)
         expect(page.get_by_role("status")).to_contain_text("new")
     assert paired(project) == []

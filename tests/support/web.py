@@ -64,7 +64,7 @@ class _Handler(BaseHTTPRequestHandler):
         page = self.server.pages.get(self.path, reply("Nothing here", 404))
         (page if callable(page) else reply(page))(self)
 
-    do_CONNECT = do_GET
+    do_CONNECT = do_POST = do_GET
 
 
 def free_port():

@@ -9,6 +9,9 @@ import { obstacle } from "./obstacles";
 export interface View {
   obstacle: Obstacle | null;
   loaded: boolean;
+  query: string;
+  /** Milliseconds since the page last changed. */
+  quiet: number;
   hasComposer: boolean;
   send: "absent" | "disabled" | "enabled";
   /** The page shows a stop button, or has disabled its composer. */
@@ -23,12 +26,13 @@ export interface View {
 
 // Cleaning a long reply is too slow to repeat while nothing changes.
 let html: string | undefined;
+let changedAt = performance.now();
 let changes: MutationObserver | undefined;
 
 export function look(selectors: Selectors): View {
   document.dispatchEvent(new Event(TICK));
   if (!changes) {
-    changes = new MutationObserver(() => (html = undefined));
+    changes = new MutationObserver(() => ([html, changedAt] = [undefined, performance.now()]));
     const everything = { subtree: true, childList: true, characterData: true, attributes: true };
     changes.observe(document, everything);
   }
@@ -39,6 +43,8 @@ export function look(selectors: Selectors): View {
   return {
     obstacle: obstacle(selectors),
     loaded: document.readyState === "complete",
+    query: location.search,
+    quiet: performance.now() - changedAt,
     hasComposer: composer !== undefined,
     send: !send ? "absent" : isEnabled(send) ? "enabled" : "disabled",
     busy: stopButton(selectors) !== undefined || (composer !== undefined && !isEnabled(composer)),

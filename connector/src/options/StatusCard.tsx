@@ -1,6 +1,7 @@
+import { allow } from "../access";
 import type { Pairing, Status } from "../saved";
 import type { Obstacle } from "../wire.generated";
-import { allow, forget } from "./actions";
+import { forget } from "./actions";
 import { Form } from "./Form";
 
 const OBSTACLES: Record<Obstacle, string> = {

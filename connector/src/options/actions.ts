@@ -1,19 +1,8 @@
-import { type Adapter, locatedAt, patternOf } from "../adapter";
+import { allow, keepAccessOnlyTo } from "../access";
+import { type Adapter, locatedAt } from "../adapter";
 import { adapters, saved } from "../saved";
 import { sleep, Stopped, Tab } from "../tab";
 import { readAddress, readPairingValue } from "./checks";
-
-/** The browser asks the user, and only straight after a click. */
-export async function allow(origin: string): Promise<void> {
-  if (await chrome.permissions.request({ origins: [patternOf(origin)] })) return;
-  throw new Error(`The connector needs access to ${origin}. Try again, and choose Allow.`);
-}
-
-async function keepAccessOnlyTo(origin?: string): Promise<void> {
-  const { origins = [] } = await chrome.permissions.getAll();
-  const others = origins.filter((pattern) => pattern !== (origin && patternOf(origin)));
-  await chrome.permissions.remove({ origins: others });
-}
 
 export async function pair(site: string, address: string, value: string): Promise<void> {
   const url = readAddress(address);

@@ -54,6 +54,7 @@ const FIELDS: Record<keyof Adapter, Rule> = {
     "like https://chat.example.com, with no path",
   ],
   path: [matches(/^\//), "a path that begins with /"],
+  opening_query: [matches(/^[\w.=&-]+$/), "a query such as new=true"],
   selectors: [isObject, "an object"],
   new_chat: [isClicks, "a list of CSS selectors"],
   models: [isMenu(matches(NAME)), "up to 100 names without spaces, each with a list of selectors"],

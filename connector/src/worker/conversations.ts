@@ -1,5 +1,6 @@
 // Each conversation has a tab that the connector opened. The user's own tabs are never touched.
-import { type Adapter, addressOf, patternOf } from "../adapter";
+import { isAllowed } from "../access";
+import { type Adapter, openingAddressOf, patternOf } from "../adapter";
 import { type Conversation, saved } from "../saved";
 import { findTab, isAt, sleep, Stopped, Tab } from "../tab";
 import type { Obstacle } from "../wire.generated";
@@ -14,10 +15,6 @@ async function known(): Promise<Conversation[]> {
 export async function remember(conversation: Conversation): Promise<void> {
   const others = (await known()).filter(({ id }) => id !== conversation.id);
   await saved.conversations.set([...others, conversation]);
-}
-
-export function isAllowed(adapter: Adapter): Promise<boolean> {
-  return chrome.permissions.contains({ origins: [patternOf(adapter.origin)] });
 }
 
 /** The tab whose last reply, as far as the connector knows, has this mark. */
@@ -47,7 +44,7 @@ export async function begin(adapter: Adapter, id: string, load: (tab: Tab) => Pr
     },
   ]);
   try {
-    const tab = new Tab(await openTab(addressOf(adapter)), adapter.origin);
+    const tab = new Tab(await openTab(openingAddressOf(adapter)), adapter.origin);
     await makeRoom(adapter, id);
     await remember({ id, tab: tab.id, mark: null });
     await load(tab);
@@ -82,7 +79,7 @@ async function makeRoom(adapter: Adapter, id: string): Promise<void> {
 
 /** What would stop the next turn, as far as can be told without opening a tab. */
 export async function readiness(adapter: Adapter): Promise<Obstacle | null> {
-  if (!(await isAllowed(adapter))) return "no_permission";
+  if (!(await isAllowed(adapter.origin))) return "no_permission";
   const latest = (await known()).at(-1);
   if (!latest || !isAt(adapter.origin, await findTab(latest.tab))) return null;
   const view = new Tab(latest.tab, adapter.origin).call("look", adapter.selectors);

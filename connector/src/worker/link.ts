@@ -1,3 +1,4 @@
+import { keepAccessOnlyTo } from "../access";
 import { type Adapter, siteOf } from "../adapter";
 import { adapterOf, type Pairing, saved } from "../saved";
 import { sleep } from "../tab";
@@ -99,7 +100,10 @@ export class Link {
         }
         if (message.type === "refused") {
           // Only here has the broker proved who it is, so only here can it end the pairing.
-          if (message.reason === "unpaired") await saved.pairing.clear();
+          if (message.reason === "unpaired") {
+            await keepAccessOnlyTo();
+            await saved.pairing.clear();
+          }
           return message;
         }
       }

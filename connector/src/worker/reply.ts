@@ -30,7 +30,9 @@ export class Reply {
   isOver(view: View): boolean {
     const { before } = this;
     // Until the page shows the new prompt, its last reply is the previous one.
-    this.begun ||= view.prompts > before.prompts || view.lastPrompt !== before.lastPrompt;
+    // Their count alone would not do on a page that drops old messages as new ones come.
+    const movedOn = view.lastPrompt !== before.lastPrompt && view.html !== before.html;
+    this.begun ||= view.prompts > before.prompts || movedOn;
     // Many pages take the send button away while they answer.
     const busy = view.busy || (before.send !== "absent" && view.send === "absent");
     const state = [this.begun, busy, view.html, ...view.pictures].join();
@@ -41,13 +43,12 @@ export class Reply {
 
     this.html = this.begun ? view.html : "";
     const hasContent = this.begun && (view.html !== "" || view.pictures.length > 0);
-    this.wasBusy ||= busy && hasContent;
+    this.wasBusy ||= busy && (this.knowsStop || hasContent);
     if (busy || !hasContent) {
       if (quiet > (busy ? STALLED_MS : IDLE_MS)) throw new Stopped("no_reply");
       return false;
     }
     // A page that gives no sign of writing is done when it has been quiet for a while.
-    const sure = this.knowsStop || this.wasBusy;
-    return this.sameLooks >= SETTLE_LOOKS && (sure || quiet >= UNSURE_MS);
+    return this.sameLooks >= SETTLE_LOOKS && (this.wasBusy || quiet >= UNSURE_MS);
   }
 }

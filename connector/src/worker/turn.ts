@@ -1,15 +1,18 @@
 // One prompt and its reply. The worker does all the waiting, because a hidden tab's timers are slow
 // and a page may navigate in the middle of a turn.
+import { isAllowed } from "../access";
 import type { Adapter, Clicks } from "../adapter";
 import type { View } from "../content/look";
 import { sleep, Stopped, type Tab } from "../tab";
 import type { Ask, Failed, FromConnector } from "../wire.generated";
-import { begin, isAllowed, remember, resume } from "./conversations";
+import { begin, remember, resume } from "./conversations";
 import { markOf, Reply } from "./reply";
 
 const LOOK_MS = 20;
 const LOAD_MS = 120_000;
 const APPEAR_MS = 30_000;
+const STARTED_MS = 250;
+const RESTLESS_MS = 3000; // some pages never stop changing
 const PROGRESS_MS = 100;
 
 export class Turn {
@@ -29,7 +32,7 @@ export class Turn {
 
   async run(): Promise<void> {
     try {
-      if (!(await isAllowed(this.adapter))) throw new Stopped("no_permission");
+      if (!(await isAllowed(this.adapter.origin))) throw new Stopped("no_permission");
       const tab = await this.open();
       await remember({ id: this.ask.conversation, tab: tab.id, mark: null });
       const before = await this.compose(tab);
@@ -37,7 +40,7 @@ export class Turn {
     } catch (error) {
       if (!(error instanceof Stopped)) console.error(error);
       const reason = error instanceof Stopped ? error.reason : "page_changed";
-      const allowed = await isAllowed(this.adapter);
+      const allowed = await isAllowed(this.adapter.origin);
       this.send({
         type: "failed",
         turn: this.ask.turn,
@@ -54,7 +57,7 @@ export class Turn {
       if (view.busy || view.attached || (await markOf(view)) !== after) throw new Stopped("lost");
       return tab;
     }
-    const tab = await begin(this.adapter, conversation, (opened) => this.ready(opened));
+    const tab = await begin(this.adapter, conversation, (opened) => this.started(opened));
     await this.choose(tab, this.adapter.new_chat);
     return tab;
   }
@@ -62,6 +65,18 @@ export class Turn {
   private async ready(tab: Tab): Promise<View> {
     await this.until(tab, (view) => view.loaded || view.hasComposer, "unreachable", LOAD_MS);
     return this.until(tab, (view) => view.hasComposer);
+  }
+
+  /** A page shows its composer before its scripts have started, and loses what is sent by then. */
+  private async started(tab: Tab): Promise<void> {
+    const query = this.adapter.opening_query;
+    await this.ready(tab);
+    const restless = performance.now() + RESTLESS_MS;
+    await this.until(tab, (view) =>
+      query
+        ? !view.query.includes(query)
+        : (view.loaded && view.quiet >= STARTED_MS) || performance.now() > restless,
+    );
   }
 
   /** Returns the page as it was with an empty composer. */

@@ -10,8 +10,7 @@ PAGE = Path(__file__).with_name("plain_chat.html").read_text(encoding="utf-8")
 class PlainSite(Site):
     def __init__(self):
         super().__init__()
-        self.RequestHandlerClass = type("Handler", (self.RequestHandlerClass,), {"do_POST": _post})
-        self.pages["/"] = PAGE
+        self.pages |= {"/": PAGE, "/reply?hidden": _answer, "/reply?visible": _answer}
         self.replies, self.prompts, self.visibility = [], [], []
         self.adapter = {
             "id": "plain",
@@ -26,7 +25,7 @@ class PlainSite(Site):
         }
 
 
-def _post(handler):
+def _answer(handler):
     site = handler.server
     site.prompts.append(handler.rfile.read(int(handler.headers["Content-Length"])).decode())
     site.visibility.append(handler.path.partition("?")[2])
