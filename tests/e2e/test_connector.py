@@ -244,6 +244,8 @@ def test_unpairing_ends_a_reply_and_the_value_works_only_once(project, browser, 
     with browser.user() as user:
         page = user.submit_pairing("Gradio chat", gradio, value[:20])
         expect(page.get_by_role("alert")).to_contain_text("not a pairing value")
+        page = user.submit_pairing("Gradio chat", gradio, f"{value.strip()}0")  # another secret
+        expect(page.get_by_role("status")).to_contain_text("not the Handrail")
         page = user.submit_pairing("Gradio chat", gradio, value)
         expect(page.get_by_role("status")).to_have_text("Connected and ready.")
         task = project.start(Say("Half", hold=hold), model="browser:gradio")
@@ -302,7 +304,7 @@ def test_the_connector_reloads_itself_after_an_update(project, browser, gradio, 
     assert project.run("Updated.")["text"] == "Updated."
 
 
-def test_the_user_makes_an_adapter_by_pointing(project, browser, shared):
+def test_the_user_makes_an_adapter_by_pointing(project, browser, shared, tmp_path):
     gradio = shared[2]
     project.model.play("A reply to point at.")
     with browser.user() as user:
@@ -330,6 +332,8 @@ def test_the_user_makes_an_adapter_by_pointing(project, browser, shared):
         parts = [composer, send, site.get_by_text("A reply to point"), site.get_by_text("Hello")]
         for number, part in enumerate(parts, 1):
             expect(site.get_by_role("region", name="Handrail")).to_contain_text(f"{number} of 4")
+            part.hover(force=True)
+            site.screenshot(path=tmp_path / f"{number}.png")  # to look at after a failure
             part.click(force=True)
         expect(card).to_contain_text("My site is now among the sites")
         user.pair(project, "My site", gradio)
