@@ -74,8 +74,10 @@ def test_the_user_can_lift_a_default_for_just_what_is_named():
     assert exclusions.matches("config/.env")
 
 
-def test_a_repository_lifts_only_its_own_patterns():
-    exclusions = Exclusions(["*.csv"], "*.log\r\n!keep.log\r\n!.env\r\n!*.csv\r\n.env.example\r\n")
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_a_repository_lifts_only_its_own_patterns(ending):
+    lines = ["*.log", "!keep.log", "!.env", "!*.csv", ".env.example", ""]
+    exclusions = Exclusions(["*.csv"], ending.join(lines))
     assert all(map(exclusions.matches, ["a.log", ".env", "a.csv", ".env.example"]))
     assert not exclusions.matches("keep.log")
 

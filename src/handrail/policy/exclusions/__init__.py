@@ -28,7 +28,7 @@ class Exclusions:
     def __init__(self, user_patterns: Sequence[str] = (), repository_text: str = "") -> None:
         patterns = [
             *parse([*DEFAULTS, *user_patterns], "user"),
-            *parse(repository_text.split("\n"), "repository"),
+            *parse(repository_text.replace("\r", "\n").split("\n"), "repository"),
         ]
         self._root = Folder.root(patterns)
         self._folders: dict[str, Folder] = {}

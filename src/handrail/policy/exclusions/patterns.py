@@ -23,7 +23,7 @@ class Pattern(NamedTuple):
 
 def parse(lines: Iterable[str], source: str) -> Iterator[Pattern]:
     for order, line in enumerate(lines):
-        line = line.removesuffix("\r").lower()
+        line = line.lower()
         glob = line.rstrip(" ")
         if glob.endswith("\\") and glob != line:
             glob += " "
