@@ -47,7 +47,7 @@ class Neighbour:
         self._put("question.json", {"selector": selector, "messages": messages, "tools": tools})
 
     def noted(self, kind):
-        """Its `requests`, its `answers`, or the models that were `cancelled`."""
+        """The `requests` that it got, or the `answers`."""
         file = self._folder / f"{kind}.jsonl"
         lines = file.read_text().split("\n")[:-1] if file.exists() else []
         return [json.loads(line) for line in lines]

@@ -1,4 +1,5 @@
-const { commands, Disposable, EventEmitter, FileSystemError, FileType, workspace } =
+const { setTimeout } = require("node:timers/promises");
+const { commands, Disposable, EventEmitter, FileSystemError, FileType, lm, workspace } =
   require("vscode");
 const { registerModels } = require("./models");
 
@@ -23,13 +24,20 @@ const EMPTY_FOLDER = {
   },
 };
 
+async function openChat(id) {
+  const modelSelector = { vendor: "handrail", id };
+  while (!(await lm.selectChatModels(modelSelector)).length) await setTimeout(100);
+  await commands.executeCommand("workbench.action.chat.newChat");
+  await commands.executeCommand("workbench.action.chat.open", { modelSelector });
+}
+
 exports.activate = () => {
   workspace.registerFileSystemProvider("virtual", EMPTY_FOLDER, { isReadonly: true });
   registerModels();
-  commands.registerCommand("neighbour.openChat", async () => {
-    await commands.executeCommand("workbench.action.chat.newChat");
-    await commands.executeCommand("workbench.action.chat.open");
-  });
+  commands.registerCommand("neighbour.openChat", () => openChat("default"));
+  commands.registerCommand("neighbour.openChatWithModel", () =>
+    openChat("openai-compatible:scripted"),
+  );
   // Dev Containers sets this in the environment of the extension host.
   commands.registerCommand("neighbour.markContainer", () => {
     process.env.REMOTE_CONTAINERS = "true";

@@ -28,7 +28,7 @@ function part({ text, id, name, input, answers, content }) {
 
 let playing = { name: "", next: 0 };
 
-async function respond(model, messages, { tools = [] }, progress, token) {
+async function respond(_model, messages, { tools = [] }, progress, token) {
   const { name, replies } = read("script.json");
   if (playing.name !== name) playing = { name, next: 0 };
   note("requests.jsonl", {
@@ -38,10 +38,8 @@ async function respond(model, messages, { tools = [] }, progress, token) {
   });
   for (const step of replies[playing.next++]) {
     if (step.fail) throw LanguageModelError[step.fail](step.message);
-    if (step.hold) {
-      await new Promise((resolve) => token.onCancellationRequested(resolve));
-      note("cancelled.jsonl", model.id);
-    } else progress.report(part(step));
+    if (step.hold) await new Promise((resolve) => token.onCancellationRequested(resolve));
+    else progress.report(part(step));
   }
 }
 
