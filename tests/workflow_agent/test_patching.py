@@ -5,10 +5,12 @@ import json
 import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
+from backup.archives import back_up, key_of, restore
 from support.l2m import KEY, patch
-from support.project import wait_until
+from support.project import Project, wait_until
 from workflow_agent.talking import approve_patch, ask, change, creation, proposing, shown
 
 
@@ -175,3 +177,14 @@ def test_a_crash_after_the_last_file_leaves_a_patch_that_can_be_undone(project, 
     assert (project.read("a"), project.read("new/b")) == (b"new\n", b"x\n")
     assert project.cli("undo").returncode == 0
     assert project.read("a") == project.read("z") == b"old\n"
+
+
+def test_restoring_a_backup_from_half_way_mends_no_file(project, half_way, tmp_path, model):
+    task, _, _ = half_way(None)
+    key, archive = key_of(project), back_up(project)
+    os.kill(task.client.status["pid"], signal.SIGKILL)  # or it would give up on the editor
+    (folder := tmp_path.resolve() / "elsewhere").mkdir()
+    with closing(Project(folder, model)) as elsewhere:
+        restore(elsewhere, archive, key)
+        assert "interrupted" in elsewhere.cli("chats", "show", task.chat).stdout
+    assert project.read("a") == b"new\n"

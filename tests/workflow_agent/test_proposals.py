@@ -32,6 +32,7 @@ def test_with_nobody_to_ask_a_proposal_is_shown_and_declined(project, l2m):
     l2m.play(proposing(patch(creation("new", "the text")), command("touch made")))
     done = project.cli("run", "--agent", "workflow", "--access", "full", "Go")
     assert (done.returncode, done.stdout) == (0, "Here.\n")
+    assert "Here." not in done.stderr
     assert "+the text" in done.stderr and "$ touch made" in done.stderr
     assert "run on a terminal." in done.stderr and os.listdir(project.root) == []
 

@@ -97,6 +97,8 @@ def _show(account: "Json", as_json: bool) -> int:
         print_json(account)
     elif not account["has_key"] and not account["problem"]:
         say(_SIGNED_OUT)
+        if account["selection"]["agent"]:  # a workflow needs no account
+            _print(_selected(account["selection"]))
     else:
         user = account["user"]
         who = {

@@ -31,17 +31,18 @@ class PlainView(View):
         self._declined = False
         self._subagents: set[int] = set()
         self._nodes: set[tuple[int, str]] = set()
-        self._way_out = " or pass --access full"
+        self._is_workflow = False
 
     def upsert(self, item: Json) -> None:
         item = self.for_display(item)
         if item["type"] == "result":
             self._finish(item)
         elif item["type"] != "prompt" or self.shows_prompts:
-            self._release()
+            self._is_workflow |= item["type"] == "workflow"
+            # A workflow's answer is final although its proposals follow.
+            if not self._is_workflow or item["type"] == "workflow":
+                self._release()
             self._declined |= item.get("status") == "declined"
-            if item.get("proposal"):
-                self._way_out = ""  # no mode spares a workflow the question
             if item["type"] == "answer" and not item["streaming"]:
                 self._held = describe(item)
             elif item["type"] == "tool" and item["kind"] == "run" and is_unfinished(item):
@@ -82,5 +83,6 @@ class PlainView(View):
         if answer:
             show(answer)
         if self._declined:
-            warn(f"To allow what was declined, run on a terminal{self._way_out}.")
+            mode = "" if self._is_workflow else " or pass --access full"
+            warn(f"To allow what was declined, run on a terminal{mode}.")
         warn(describe(result))

@@ -136,7 +136,7 @@ class Memory:
         self._recent.append(_Turn(f"m{self._position}", role, text, remarks))
         if len(self._recent) > self._bench.settings.compaction.recent_turns:
             self._through = old = self._recent.popleft()
-            start = self._mask(old.text[: 2 * _TURN_CHARACTERS])
+            start = old.text[:_TURN_CHARACTERS]  # the user's words were masked as they were stored
             self._note(f"- {old.role}: {line(start, _LINE_CHARACTERS)}", len(old.text))
 
     def _note(self, text: str, stands_for: int = 0) -> None:
