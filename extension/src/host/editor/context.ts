@@ -18,6 +18,7 @@ export function editorContext(): EditorContext {
   const files = [...(active ? [active] : []), ...tabs, ...diagnosed];
   return {
     active_file: (active && pathOf(active)) ?? null,
+    language: editor?.document.languageId ?? "plaintext",
     cursor_line: (editor?.selection.active.line ?? 0) + 1,
     selection: editor ? selectionOf(editor) : null,
     open_tabs: tabs.map((uri) => uri.fsPath),
