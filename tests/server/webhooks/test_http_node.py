@@ -45,6 +45,13 @@ def test_inserted_text_stays_text_in_the_address_the_headers_and_the_body(org, s
     assert '".." in its path' in flow.run("..")["error"] and len(site.received) == 1
 
 
+def test_a_tag_that_would_print_unescaped_sends_nothing(org, site):
+    for body in ("{% echo user_prompt %}", "{% cycle user_prompt %}", "{% liquid\necho 1 %}"):
+        flow = Flow(org, calling(site.url, method="POST", body=body))
+        assert "would not be escaped" in flow.run("{}")["error"]
+    assert site.requests == []
+
+
 def test_an_answer_is_read_as_it_is_declared_and_within_limits(org, site):
     flow = Flow(org, calling(site.url + "/{{ user_prompt }}"))
     site.answer("/json", '\ufeff{"a": [1]}', **AS_JSON)

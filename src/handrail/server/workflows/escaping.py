@@ -3,8 +3,11 @@
 import re
 from collections.abc import Callable
 
+from handrail.protocol.errors import HandrailError
+
 _MARKUP = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})", re.DOTALL)
 _TAG = re.compile(r"\{%-?\s*(end)?(capture|comment|raw)\b")
+_PRINTING = re.compile(r"\{%-?\s*(?:liquid\b.*?\s)?(echo|cycle)\s", re.DOTALL)
 
 
 def for_url(source: str) -> str:
@@ -31,6 +34,8 @@ def _filtered(source: str, filter_after: Callable[[str], str]) -> str:
             name = name if depth else filter_after(piece)
         elif tag := _TAG.match(piece):  # what these hold is not inserted, or not yet
             depth += -1 if tag[1] else 1
+        elif (tag := _PRINTING.match(piece)) and not depth:
+            raise HandrailError(f"What {tag[1]} prints would not be escaped. Use {{{{ … }}}}.")
         elif piece.startswith("{{") and not depth:
             pieces[index] = _ending_in(piece, name)
     return "".join(pieces)
