@@ -12,12 +12,11 @@ from contextlib import ExitStack, contextmanager
 
 from playwright.sync_api import expect
 
+from handrail.models.providers import LOCAL_SERVERS
 from support.chat_pages.install import CHECKOUT
 from support.chromium import chromium
 from support.project import Project, wait_until
 from support.vscode_server import find_program
-
-from handrail.models.providers import LOCAL_SERVERS
 
 _FLAGS = [
     "--headless",
