@@ -9,7 +9,8 @@ export interface Field {
   value: string | number;
   /** Text in a box of one line. */
   isShort?: boolean;
-  isOptional?: boolean;
+  /** Text of one line that may be long, or empty. */
+  isLine?: boolean;
 }
 
 export interface Bar {

@@ -22,6 +22,7 @@ from handrail.protocol.errors import ConflictError
 from handrail.rpc.client import Client
 
 FIX_ON_SAVE = {"editor.codeActionsOnSave": {"source.organizeImports": "always"}}
+TERMINALS_AS_TEXT = {"terminal.integrated.gpuAcceleration": "off"}  # or they turn into pixels
 
 
 @pytest.hookimpl(wrapper=True)
@@ -77,7 +78,7 @@ def workspace(installed, tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def profile(installed, workspace, tmp_path_factory):
-    made = Profile(tmp_path_factory.mktemp("vscode"), FIX_ON_SAVE)
+    made = Profile(tmp_path_factory.mktemp("vscode"), FIX_ON_SAVE | TERMINALS_AS_TEXT)
     made.add_neighbour()
     done = packages.run(installed, workspace, "vscode", "install", "--editor", made.program)
     assert done.returncode == 0, done.stderr

@@ -4,8 +4,10 @@ import json
 
 import pytest
 from playwright.sync_api import expect
+from support.l2m import Run, command, patch
 from support.memory import Memory, remember
 from support.scripted_model import Say, call
+from support.vscode_workflows import WorkflowChat, stand_in_as_agent
 
 pytestmark = pytest.mark.e2e
 
@@ -160,3 +162,27 @@ def test_a_proposed_fact_can_be_accepted_after_the_reply(conversation, chat, wor
     memory = Memory.attached(workspace)
     conversation.window.wait_for(lambda: memory.facts()[0]["status"] == "accepted", "the fact")
     memory.erase_all()
+
+
+def test_a_workflow_needs_the_same_dialog_and_terminal_here(conversation, chat, workspace):
+    flow = WorkflowChat(chat)
+    reply = {
+        "message": "The third is wrong.",
+        "actions": [patch("@@\n-three\n+four\n", file="prices.txt"), command("tail -1 prices.txt")],
+        "attachments": [{"filename": "list.txt", "mimeType": "text/plain", "base64": "YQ=="}],
+    }
+    with stand_in_as_agent(chat, workspace) as server:
+        server.play(Run(reply, text=json.dumps(reply)))
+        conversation.send("Fix it.")
+        expect(conversation.reply).to_contain_text("prices.txt (changed +1 -1)")
+        assert conversation.reply.inner_text().count("The third is wrong.") == 1
+        expect(conversation.reply).to_contain_text("Attachment: list.txt")
+        conversation.button("Apply…").click()
+        chat.confirm("Cancel")
+        assert workspace.read("prices.txt") == b"one\ntwo\nthree\n"
+        conversation.button("Apply…").click()
+        chat.confirm("Apply")
+        conversation.button("Run").click()
+        expect(flow.terminal).to_contain_text("four")
+        conversation.wait_for_end("Changed prices.txt +1 -1")
+        flow.close_terminals()

@@ -54,3 +54,4 @@ def stand_in_as_agent(chat, workspace):
         yield server
         chat.window.page.keyboard.press("Escape")
         flow.select("Local agent")
+    chat.start_afresh()

@@ -26,7 +26,7 @@ export function Form({ label, fields, id }: { label: string; fields: Field[]; id
 
   return (
     <form onSubmit={submit}>
-      {fields.map(({ name, label, detail, value, isShort, isOptional }) => {
+      {fields.map(({ name, label, detail, value, isShort, isLine }) => {
         const control = {
           id: prefix + name,
           value: values[name],
@@ -46,7 +46,9 @@ export function Form({ label, fields, id }: { label: string; fields: Field[]; id
             {isNumber ? (
               <input type="number" required {...control} />
             ) : isShort ? (
-              <input type="text" required={!isOptional} {...control} />
+              <input type="text" required {...control} />
+            ) : isLine ? (
+              <input type="text" class="whole-line" {...control} />
             ) : (
               <textarea rows={7} {...control} />
             )}

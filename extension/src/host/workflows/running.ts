@@ -36,6 +36,7 @@ export async function runInTerminal(
   function finish({ status, summary, text }: ToolItem): void {
     if (!streamed) write((streamed = text));
     say([...new Set([CALL_WORDS[status], summary])].filter(Boolean).join(" · "));
+    if (/ job \S+/.test(summary)) write("[Follow it with Handrail: Watch Running Command.]\n");
     leave();
   }
 

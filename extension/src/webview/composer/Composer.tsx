@@ -81,12 +81,14 @@ export function Composer(state: State) {
       />
       {running && !missing && (
         <div class="actions">
-          <button
-            title="Joins the task at its next step (Ctrl+Enter or Cmd+Enter)"
-            onClick={() => act(() => send("steer"))}
-          >
-            Steer
-          </button>
+          {canSteer(state) && (
+            <button
+              title="Joins the task at its next step (Ctrl+Enter or Cmd+Enter)"
+              onClick={() => act(() => send("steer"))}
+            >
+              Steer
+            </button>
+          )}
           <button
             class="primary"
             title="Waits until the task is done (Enter)"
@@ -146,7 +148,13 @@ export function Composer(state: State) {
 function invitation(state: State): string {
   if (state.chat === undefined) return "Start a chat";
   if (isObserving(state)) return "Take control to send";
-  return state.running ? "Queue a follow-up, or steer the task" : "Ask for a follow-up";
+  if (!state.running) return "Ask for a follow-up";
+  return canSteer(state) ? "Queue a follow-up, or steer the task" : "Queue a follow-up";
+}
+
+/** A workflow gets one request for each message. */
+function canSteer(state: State): boolean {
+  return !hostedAgent(state)?.isWorkflow;
 }
 
 function whatIsMissing(state: State, text: string): string {

@@ -204,6 +204,10 @@ export class Reply implements vscode.Disposable {
       const verdict = exit_code === 0 ? "Passed" : exit_code === null ? "Unfinished" : "Failed";
       this.say(`${verdict}${stale ? " (stale)" : ""}: ${command}`);
     }
+    if (this.isWorkflow && status === "failed") {
+      const command = "handrail.openSettings";
+      stream.button({ title: "Workflow Settings", command, arguments: ["workflows"] });
+    }
     if (files.length)
       stream.button({ title: "Review", command: "handrail.reviewTask", arguments: [chat, task] });
     stream.button({ title: "Open in Handrail", command: "handrail.showChat", arguments: [chat] });

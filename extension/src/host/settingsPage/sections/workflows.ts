@@ -20,7 +20,7 @@ export const workflows: Section = async function* (services) {
   };
   yield { type: "heading", text: "Workflow server" };
   const text = (name: string, label: string, detail: string, value: string | null) => {
-    return { name, label, detail, value: value ?? "", isShort: true, isOptional: true };
+    return { name, label, detail, value: value ?? "", isLine: true };
   };
   yield {
     type: "form",
