@@ -186,3 +186,17 @@ def test_a_workflow_needs_the_same_dialog_and_terminal_here(conversation, chat, 
         expect(flow.terminal).to_contain_text("four")
         conversation.wait_for_end("Changed prices.txt +1 -1")
         flow.close_terminals()
+
+
+def test_one_of_handrails_models_can_be_picked_in_vs_codes_chat(conversation, window, workspace):
+    client = workspace.connect()
+    client.call("choices/save", {"choices": {"model": "openai-compatible:another"}})
+    workspace.model.play("From the first.", "From the second.")
+    conversation.send("Who are you?")
+    conversation.wait_for_end("From the first.")
+    window.run_command("Neighbour: Pick the Scripted Model")
+    expect(window.page.locator(".interactive-input-part").first).to_contain_text("scripted")
+    conversation.send("And you?")
+    conversation.wait_for_end("From the second.")
+    client.call("choices/save", {"choices": {}})
+    assert [request["model"] for request in workspace.model.requests] == ["another", "scripted"]
