@@ -24,7 +24,7 @@ def test_one_that_came_with_the_reply_is_saved_under_a_safe_name(project, l2m):
     task, items = offer(
         project,
         l2m,
-        {"filename": "../../.bashrc", "mimeType": "text/plain", "base64": "aGk="},
+        {"filename": "../../-.bashrc", "mimeType": "text/plain", "base64": "aGk="},
         {"dataUrl": "data:application/pdf;base64,JVBE\nRg=="},
         {"filename": "a", "downloadUrl": "file:///nothing"},
         {"filename": "b", "url": "data:text/plain;base64,***"},

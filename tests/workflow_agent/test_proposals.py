@@ -112,6 +112,17 @@ def test_a_slow_command_becomes_a_job_whose_end_is_reported_later(project, l2m):
     wait_until(lambda: outcomes(project, l2m, task) == [("slow", "applied")])
 
 
+def test_a_job_that_ended_with_its_engine_is_not_reported_as_applied(project, l2m):
+    l2m.serve(project, more="[commands]\nbackground_after = 0.01")
+    task = ask(project, l2m, proposing(command("sleep 600")))
+    task.answer(task.wait_for("approval", state="open"))
+    task.result()
+    assert project.cli("engine", "stop").returncode == 0
+    ask(project, l2m, chat=task.chat).result()
+    (result,) = l2m.requests[-1]["variables"]["actionResults"]
+    assert result["status"] == "failed" and "no known exit code" in result["message"]
+
+
 def test_outcomes_go_back_and_a_stop_leaves_the_rest_pending(project, l2m):
     names = ["yes", "no", "open", "later"]
     task = ask(project, l2m, proposing(*(command(f"touch {name}", id=name) for name in names)))

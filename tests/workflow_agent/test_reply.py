@@ -40,6 +40,8 @@ def test_what_is_not_the_contract_stays_text():
     assert as_markdown(parse_reply({"output": prose})) == prose
     assert parse_reply('{"message": "cut of').message == '{"message": "cut of'
     assert parse_reply({"rows": 3}).message == '```json\n{\n  "rows": 3\n}\n```'
+    assert '"rows": 3' in parse_reply({"message": {"rows": 3}}).message
+    assert parse_reply({"message": "", "actions": []}).message == ""
     assert not parse_reply(nested(CONTRACT, 9)).actions
     assert not parse_reply({"message": "Ran.", "exit_code": "0"}).codes
 
@@ -90,7 +92,26 @@ def test_a_reply_is_bounded_and_says_what_is_missing():
     reply = parse_reply(output)
     assert (len(reply.message), len(reply.actions)) == (MAX_TEXT, 20)
     assert [code.source for code in reply.codes] == ["small"]
-    assert reply.left_out[0] == "480 actions after the first 20" and len(reply.left_out) == 2
+    assert reply.left_out[0] == "the actions after the first 20" and len(reply.left_out) == 2
+
+
+def test_no_more_of_a_huge_output_is_read_than_could_be_shown():
+    assert not parse_reply({"commands": [*[0] * 1000, "far down"]}).actions
+    wide = {}
+    for _ in range(4):
+        wide = dict.fromkeys(["output", "result", "data"], wide)
+    assert not parse_reply({"output": wide, "response": CONTRACT}).actions
+    deep = []
+    for _ in range(5000):
+        deep = [deep]
+    # Encoding all of either would raise.
+    for rows in (deep, [*range(10_000), object()]):
+        assert parse_reply({"rows": rows}).message.endswith(" [truncated]\n```")
+
+
+def test_a_voice_that_holds_much_back_stops_listening():
+    voice = Voice()
+    assert voice.hear('{"rows": "' + "x" * 20_000) == voice.hear('", "message": "Late"}') == ""
 
 
 NAMES = "message output answer actions patches codes attachments diff command source url js_code"

@@ -83,6 +83,36 @@ def test_the_request_has_the_contracts_shape(project, l2m):
     assert l2m.requests[2]["session_id"] != session
 
 
+def test_staged_and_unstaged_changes_come_apart_and_screened(project, l2m):
+    for name in ("both", "staged", ".env"):
+        project.write(name, "committed\n")
+    project.commit()
+    project.write("both", "added\n")
+    project.write("staged", f"{KEY}\n")
+    project.write(".env", "private\n")
+    project.git("add", "-A")
+    project.write("both", "typed\n")
+    ask(project, l2m).result()
+    diff = l2m.requests[0]["variables"]["git"]["diff"]
+    assert {
+        side: re.findall(r"(?m)^[-+][^-+].*", bounded["text"]) for side, bounded in diff.items()
+    } == {
+        "unstaged": ["-added", "+typed"],
+        "staged": ["-committed", "+added", "-committed", "+[REDACTED:secret]"],
+    }
+
+
+def test_git_is_that_of_the_first_folder_even_before_its_first_commit(project, l2m):
+    for folder in (".", "other"):
+        project.write(f"{folder}/same", f"in {folder}\n")
+        project.git("-C", folder, "init", "-q", "-b", "trunk")
+        project.git("-C", folder, "add", "same")
+    ask(project, l2m, folders=[str(project.root), str(project.root / "other")]).result()
+    git = l2m.requests[0]["variables"]["git"]
+    assert git["branch"] == "trunk" and git["diff"]["staged"]["text"].endswith("+in .")
+    assert "in other" not in json.dumps(git)
+
+
 def test_an_id_replaces_the_path_and_streaming_can_be_off(project, l2m):
     l2m.serve(project, 'id = "wf-coding"\nstreaming = false\ntimeout = 90')
     assert ask(project, l2m, {"message": "Plain."}).result()["text"] == "Plain."

@@ -103,9 +103,9 @@ class Gathering:
         scores = await score(self._request.prompt, listings, signs, opened)
         for survey in surveys:
             await survey.finish()
-            status, diff = survey.git_sections()
+            status, *changes = survey.git_sections()
             self._add(status)
-            diffs += [diff] * bool(diff.lines)
+            diffs += (diff for diff in changes if diff.lines)
             where = f"In {survey.folder}, " * (len(surveys) > 1)
             for gap in survey.gaps:
                 self._missing.append(self._leave_out(scope.mask(where + gap)))

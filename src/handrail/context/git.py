@@ -11,6 +11,7 @@ from handrail.host.git import DIFF, ask_git
 from handrail.protocol.errors import HandrailError
 
 MAX_CHANGED_FILES = 100
+UNBORN = "No commits yet on "
 _NEXT_FILE = "\ndiff --git "
 
 
@@ -22,7 +23,8 @@ class GitState(Struct):
     unlisted: int = 0
     excluded: int = 0
     diff: list[str] = []
-    undiffed: int = 0  # files whose changes are not even in `diff`
+    staged: list[str] = []  # if asked for apart; `diff` then has the rest
+    undiffed: int = 0  # files whose changes are in neither
 
 
 def git_folder(repository: str) -> str:
@@ -51,7 +53,7 @@ class Git:
         name = (await self._ask("branch", "--show-current")).strip()
         self.state.branch = self.state.branch or name or "HEAD (no branch)"
 
-    async def read_changes(self, with_untracked: bool) -> None:
+    async def read_changes(self, with_untracked: bool, staged_apart: bool) -> None:
         untracked = "--untracked-files=" + ("normal" if with_untracked else "no")
         options = ("--porcelain", "-z", "--branch", "--no-renames", "--no-ahead-behind", untracked)
         header, *entries = (await self._ask("status", *options, "--", ".")).split("\0")[:-1]
@@ -63,18 +65,26 @@ class Git:
         self._scope.admitted.update(listed)
         state.changes = {path: found[path] for path in listed}
         state.excluded, state.unlisted = len(found) - len(visible), len(visible) - len(listed)
-        if tracked := [path for path in listed if found[path] != "??"]:
-            base = "--cached" if state.branch.startswith("No commits yet") else "HEAD"
-            names = (os.path.relpath(path, self._folder) for path in tracked)
-            self._keep_diff(await self._ask(*DIFF, "--relative", base, "--", *names))
+        tracked = [path for path in listed if found[path] != "??"]
+        if staged_apart:
+            state.diff = await self._diff([path for path in tracked if found[path][1] != " "])
+            staged = [path for path in tracked if found[path][0] != " "]
+            state.staged = await self._diff(staged, "--cached")
+        else:
+            base = "--cached" if state.branch.startswith(UNBORN) else "HEAD"
+            state.diff = await self._diff(tracked, base)
 
-    def _keep_diff(self, diff: str) -> None:
+    async def _diff(self, paths: list[str], *base: str) -> list[str]:
         """Screens only the files that could be sent, but each of them whole."""
-        scope = self._scope
+        if not paths:
+            return []
+        scope, names = self._scope, (os.path.relpath(path, self._folder) for path in paths)
+        diff = await self._ask(*DIFF, "--relative", *base, "--", *names)
         if (end := diff.find(_NEXT_FILE, scope.limits.diff_characters)) >= 0:
-            diff, self.state.undiffed = diff[: end + 1], diff.count(_NEXT_FILE, end)
+            self.state.undiffed += diff.count(_NEXT_FILE, end)
+            diff = diff[: end + 1]
         # A file's name also selects what is in a folder that has taken its place.
-        self.state.diff = lines_in(scope.mask_excerpt(scope.privacy.hide_diffs(diff)))
+        return lines_in(scope.mask_excerpt(scope.privacy.hide_diffs(diff)))
 
     async def _ask(self, *arguments: str) -> str:
         return await ask_git(self._folder, self._repository, self._scope.outside_env, *arguments)

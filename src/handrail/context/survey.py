@@ -37,6 +37,7 @@ class Survey:
         listings: Listings,
         indexes: Indexes,
         is_review: bool,
+        staged_apart: bool,
     ) -> None:
         self.folder, self._scope = folder, scope
         self._listing: Listing | None = None
@@ -57,7 +58,7 @@ class Survey:
             if self.is_large and not is_review:  # in case the rest is late
                 self._start("git's branch", git.read_branch())
             if may_scan:
-                self._start("git's changes", git.read_changes(with_untracked=not self.is_large))
+                self._start("git's changes", git.read_changes(not self.is_large, staged_apart))
         elif repository:
             self.gaps.append("git's state: the workspace is not trusted.")
         if may_scan:
@@ -101,6 +102,7 @@ class Survey:
         return [
             Section("git", name, lines, scope.limits.file_characters, note=" ".join(notes)),
             Section("diff", name, git.diff, note=undiffed * bool(git.undiffed)),
+            Section("staged", name, git.staged),
         ]
 
     async def _wait_for(self, steps: list[asyncio.Task[None]]) -> None:

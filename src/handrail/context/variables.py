@@ -8,6 +8,7 @@ import msgspec
 
 from handrail.context.briefing import Briefing, Gathered
 from handrail.context.editor import screened_diagnostics
+from handrail.context.git import UNBORN
 from handrail.context.scope import Scope
 from handrail.context.sections import Section, fit, window
 from handrail.protocol.effects import Place
@@ -65,7 +66,7 @@ class _Bundle:
         self._files: list[Fields] = []
         self._diagnostics: list[Fields] = []
         self._git: Fields = {"available": False, "reason": "no git state was collected"}
-        self._diffs: list[str] = []
+        self._diffs = {kind: Section(kind) for kind in ("diff", "staged")}
 
     def add(self, section: Section) -> None:
         kind, limits = section.kind, self._scope.limits
@@ -89,19 +90,22 @@ class _Bundle:
             self._selection = {"isEmpty": False, "start": start, "end": end, "text": text}
         elif kind == "diagnostics":
             self._add_diagnostics()
-        elif kind == "git" and not self._git["available"]:
+        elif kind in ("git", *self._diffs) and section.name:
+            self._lose(section, "a workflow gets git's state of the first folder only")
+        elif kind == "git":
             branch, *changes = section.lines
             status = self._take(Section("git", "", changes, limits.file_characters))
-            root, branch = self._scope.mask(self._scope.folders[0]), branch.removesuffix(", clean")
+            root = self._scope.mask(self._scope.folders[0])
+            branch = branch.removeprefix(UNBORN).removesuffix(", clean")
             self._git = {"available": True, "root": root, "branch": branch, "status": status}
-        elif kind == "diff":
-            self._diffs += section.lines
+        elif kind in self._diffs:
+            self._diffs[kind] = section
 
     def variables(self) -> Fields:
         scope, editor = self._scope, self._editor
         if self._git["available"]:
-            changes = self._take(Section("diff", "", self._diffs, scope.limits.diff_characters))
-            self._git["diff"] = {"unstaged": changes, "staged": _bounded("", 0)}
+            unstaged, staged = map(self._take, self._diffs.values())
+            self._git["diff"] = {"unstaged": unstaged, "staged": staged}
         cursor = {"line": editor.cursor_line, "character": 1}
         nothing: Fields = {"isEmpty": True, "start": cursor, "end": cursor, "text": _bounded("", 0)}
         selection = self._selection or (nothing if self._active else None)

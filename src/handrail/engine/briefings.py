@@ -61,11 +61,15 @@ class Briefings:
         self._large: set[str] = set()  # folders to list once the engine has nothing else to do
 
     @contextmanager
-    def surveying(self, request: Request, scope: Scope) -> Iterator[list[Survey]]:
+    def surveying(
+        self, request: Request, scope: Scope, for_workflow: bool
+    ) -> Iterator[list[Survey]]:
         is_review = isinstance(request, ContextRequest)
         folders = scope.folders if request.ide_context else []
         surveys = [
-            Survey(folder, request.prompt, scope, self.listings, self._indexes, is_review)
+            Survey(
+                folder, request.prompt, scope, self.listings, self._indexes, is_review, for_workflow
+            )
             for folder in folders
         ]
         for folder in folders:
@@ -126,7 +130,7 @@ class Briefings:
     async def preview(
         self, request: ContextRequest, scope: Scope, journal: Journal | None, for_workflow: bool
     ) -> ContextPreview:
-        with self.surveying(request, scope) as surveys:
+        with self.surveying(request, scope, for_workflow) as surveys:
             gathered = await self.gather(request, scope, surveys)
         facts = self.recalled(request, scope, journal)
         briefing = self.compose(gathered, request, scope, journal, for_workflow, facts=facts)

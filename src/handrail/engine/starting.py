@@ -135,7 +135,8 @@ class Starter:
     ) -> tuple["Route | Host[Any]", Gathered | None]:
         if request.resume or request.reviewed is not None:
             return host or await open_route(self._workspace, request, caller), None
-        with self._briefings.surveying(request, scope) as surveys:
+        for_workflow = bool(host and host.first_choice.startswith(WORKFLOW))
+        with self._briefings.surveying(request, scope, for_workflow) as surveys:
             await asyncio.sleep(0)  # lets git start, so that it works while the model is opened
             route = host or await open_route(self._workspace, request, caller)
             gathered = await self._briefings.gather(request, scope, surveys)

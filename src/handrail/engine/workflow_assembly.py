@@ -65,8 +65,9 @@ class WorkflowHost(Host[WorkflowAssembly]):
         if len(journal.tallies) == 1:
             journal.write(Consulted(address, workflow.listed_id, workflow.name))
             journal.notice(
-                f"This chat is with the workflow {workflow.name} at {address}. Your messages and "
-                "their context go there, and all that it proposes needs your approval."
+                f"This chat is with the workflow {workflow.name} at {address}. Your messages, "
+                "their context and the output of its commands go there, and all that it proposes "
+                "needs your approval."
             )
         elif asked and asked != terms.access:
             journal.notice(f"All that a workflow proposes needs your approval, also in {asked}.")

@@ -53,7 +53,7 @@ def _file_name(given: str, media_type: str) -> str:
     """One that is safe to save under anywhere: it has no folder, and is not hidden."""
     last = re.split(r"[/\\]", given)[-1]
     name = "".join(c if c.isprintable() and c not in '<>:"|?*' else "_" for c in last)
-    name = name.encode()[-200:].decode(errors="ignore").strip(". ").lstrip("-")
+    name = name.encode()[-200:].decode(errors="ignore").lstrip(". -").rstrip(". ")
     if not name:
         return "attachment" + (mimetypes.guess_extension(media_type) or ".bin")
     return f"_{name}" if _DEVICE.match(name) else name

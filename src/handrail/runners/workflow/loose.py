@@ -7,6 +7,8 @@ from handrail.host.text import displayable
 
 Fields = dict[str, Any]
 
+_MOST_ENTRIES = 1000  # a reply has room for millions, and the engine would stand still
+
 
 def as_fields(text: str) -> Fields | None:
     """None unless it is a JSON object. Models leave line breaks in strings, so those pass."""
@@ -24,7 +26,7 @@ def text_of(fields: Fields, *names: str) -> str:
 
 
 def entries(value: object) -> list[object]:
-    return value if isinstance(value, list) else [] if value is None else [value]
+    return value[:_MOST_ENTRIES] if isinstance(value, list) else [] if value is None else [value]
 
 
 def records(value: object) -> list[Fields]:

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from handrail.agent.journal import Journal
 from handrail.protocol.items import PromptItem, ToolItem
-from handrail.protocol.log import Began, Entry, MemoryReset, Reverted, Said, Settled
+from handrail.protocol.log import Began, Entry, JobExited, MemoryReset, Reverted, Said, Settled
 from handrail.protocol.messages import AssistantMessage, Text, ToolCall, UserMessage
 from handrail.runners.workflow.loose import Fields, cut, line
 from handrail.tools.base import Bench
@@ -73,6 +73,7 @@ class Memory:
         self._through: _Turn | None = None
         self._calls: deque[tuple[ToolCall, bool]] = deque()  # unanswered, and whether hidden
         self._outcomes: deque[tuple[ToolCall, Settled]] = deque(maxlen=_RESULTS)
+        self._exit_codes: dict[str, int] = {}  # by job
         self._is_hidden, self._position = False, 0
         for entry in journal.store.entries(journal.chat):
             self._position += 1
@@ -109,6 +110,8 @@ class Memory:
                 call, is_hidden = self._calls.popleft()
                 if not is_hidden:
                     self._outcomes.append((call, entry))
+            case JobExited(job, exit_code):
+                self._exit_codes[job] = exit_code
             case Reverted(note=note) if note:
                 self._add("system", note, Remarks())
             case MemoryReset():
@@ -173,6 +176,12 @@ class Memory:
             if job := self._bench.jobs.get(outcome.job or ""):
                 message, code, output = state(job), job.exit_code, job.text()
                 status = "running" if job.running else "applied" if code == 0 else "failed"
+            elif outcome.job and code is None:  # it is forgotten, or was an earlier engine's
+                code = self._exit_codes.get(outcome.job)
+                message = (
+                    "It has ended, with no known exit code." if code is None else f"exit {code}"
+                )
+                status = "applied" if code == 0 else "failed"
             details |= {"exitCode": code, "output": self._mask(output)[-_OUTPUT_CHARACTERS:]}
         return {
             "id": call.id,

@@ -16,6 +16,7 @@ from handrail.runners.workflow.reply import MAX_TEXT
 
 _MOST_NODES = 500
 _MOST_VOICES = 20
+_MOST_HELD = 10_000  # it is searched again with each delta; past this, the result has to tell
 _ENDINGS: dict[str, Literal["done", "failed", "skipped", "stopped"]] = {
     "error": "failed",
     "skipped": "skipped",
@@ -42,6 +43,8 @@ class Voice:
 
     def hear(self, delta: str) -> str:
         """Gives what to show now."""
+        if len(self._held) + len(self._space) > _MOST_HELD:
+            return ""
         self._held += delta
         if self._state == "undecided" and not _UNDECIDED.fullmatch(self._held):
             self._state = "json" if _JSON.match(self._held) else "prose"

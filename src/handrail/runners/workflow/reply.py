@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Literal, TypeVar
 
 from msgspec import Struct
@@ -15,6 +16,8 @@ T = TypeVar("T")
 MAX_TEXT = 200_000  # characters of the message, and of all code together
 MAX_ENTRIES = 20  # of each list
 _DEPTH = 8
+_MOST_LAYERS = 30
+_JSON_CHARACTERS = 20_000
 _DESCRIPTION_CHARACTERS = 2000
 _UPDATE_CHARACTERS = 4000
 _WRAPPERS = ("output", "result", "answer", "data", "response")
@@ -24,6 +27,7 @@ _LISTS = ("actions", "patches", "commands", "codes", "attachments")
 _CODE_KEY = re.compile(r"([\w+-]+)_code")
 # In `exit_code` and the like, the first word is no language.
 _NO_LANGUAGES = ("error", "exit", "status", "country", "language", "postal", "zip")
+_NO_ACTION = "an action that has neither a diff nor a command"
 _FENCE = re.compile(r"```(?:json)?\s*(?=\{)", re.IGNORECASE)
 
 
@@ -62,7 +66,7 @@ class Reply(Struct):
 
 
 def parse_reply(output: object) -> Reply:
-    layers, reply = list(_layers(output, 0)), Reply()
+    layers, reply = list(islice(_layers(output, 0), _MOST_LAYERS)), Reply()
     reply.question = cut(_first(layers, "follow_up_question").strip(), _UPDATE_CHARACTERS)
     reply.memory = line(_first(layers, *_UPDATES), _UPDATE_CHARACTERS)
     actions = {(a.kind, a.body, a.place): a for layer in layers for a in _actions(layer, reply)}
@@ -76,7 +80,8 @@ def parse_reply(output: object) -> Reply:
     reply.attachments = _bounded(offers.values(), "attachments", reply)
     message = _message(output, layers)
     if not (message or reply.actions or reply.codes or reply.attachments or reply.memory):
-        is_empty = output in (None, "", {}, []) or any("message" in layer for layer in layers)
+        is_blank = any(isinstance(layer.get("message", 0), str | None) for layer in layers)
+        is_empty = is_blank or output in (None, "", {}, [])
         message = "" if is_empty else fenced(_as_json(output), "json")
     reply.message = cut(message.strip(), MAX_TEXT)
     return reply
@@ -88,10 +93,12 @@ def fenced(source: str, language: str) -> str:
 
 
 def _as_json(output: object) -> str:
-    try:
-        return cut(displayable(json.dumps(output, indent=2, ensure_ascii=False)), MAX_TEXT // 10)
-    except RecursionError:
-        return "[too deeply nested]"
+    """Only its start is ever made: indented, a deep list is hundreds of times its size."""
+    text = ""
+    for piece in json.JSONEncoder(indent=2, ensure_ascii=False).iterencode(output):
+        if len(text := text + piece) > _JSON_CHARACTERS:
+            break
+    return cut(displayable(text), _JSON_CHARACTERS)
 
 
 def _layers(value: object, depth: int) -> Iterator[Fields]:
@@ -137,8 +144,8 @@ def _actions(layer: Fields, reply: Reply) -> Iterator[Action]:
             bare = {"diff" if name == "patches" else "command": entry}
             if action := _action(entry if isinstance(entry, dict) else bare):
                 yield action
-            else:
-                reply.left_out.append("an action that has neither a diff nor a command")
+            elif _NO_ACTION not in reply.left_out:
+                reply.left_out.append(_NO_ACTION)
 
 
 def _action(fields: Fields) -> Action | None:
@@ -158,9 +165,8 @@ def _action(fields: Fields) -> Action | None:
 
 
 def _codes(layer: Fields) -> Iterator[Code]:
-    for name in layer:
-        found = _CODE_KEY.fullmatch(name)
-        if found and found[1] not in _NO_LANGUAGES and (source := text_of(layer, name)):
+    for found in islice(filter(None, map(_CODE_KEY.fullmatch, layer)), MAX_ENTRIES + 1):
+        if found[1] not in _NO_LANGUAGES and (source := text_of(layer, found[0])):
             yield Code(_language(found[1]), source)
     for each in records(layer.get("codes")):
         if source := text_of(each, "source"):
@@ -185,5 +191,5 @@ def _offers(layer: Fields) -> Iterator[Offer]:
 def _bounded(found: Iterable[T], what: str, reply: Reply) -> list[T]:
     kept = list(found)
     if len(kept) > MAX_ENTRIES:
-        reply.left_out.append(f"{len(kept) - MAX_ENTRIES:,} {what} after the first {MAX_ENTRIES}")
+        reply.left_out.append(f"the {what} after the first {MAX_ENTRIES}")
     return kept[:MAX_ENTRIES]
