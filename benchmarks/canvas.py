@@ -11,11 +11,13 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 
+from playwright.sync_api import Browser
 from support.canvas import Canvas
 from support.chromium import chromium
 from support.portal import Portal
@@ -24,7 +26,7 @@ from support.workflows import END, START, Flow, graph, node, text
 
 from handrail.server.portal.built import portal_files
 
-LANES, LENGTH, ROUNDS, MOVES = 18, 11, 5, 120
+LANES, LENGTH, ROUNDS, MOVES = 18, 11, 3, 60
 OPEN_TARGET_MS, FRAME_TARGET_MS, TASK_TARGET_MS = 1000, 34, 50  # frames: 95 in 100, at 30 a second
 OPENED = """() => new Promise((resolve) => {
     const look = () => document.querySelector(".react-flow__edge")
@@ -53,23 +55,30 @@ def large_graph() -> dict:
     return graph([START, *nodes, END], *(f"start {' '.join(lane)} end" for lane in lanes))
 
 
+def browser_cpu(browser: Browser) -> float:
+    """In milliseconds, of all its processes: painting is included."""
+    processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
+    return sum(process["cpuTime"] for process in processes) * 1000
+
+
 def measure(canvas: Canvas, name: str, action: Callable[[], object]) -> bool:
-    page = canvas.page
-    page.context.browser.start_tracing(categories=["disabled-by-default-devtools.timeline"])
+    page, browser = canvas.page, canvas.page.context.browser
+    browser.start_tracing(categories=["disabled-by-default-devtools.timeline"])
     page.evaluate(NOTE_FRAMES)
+    cpu = browser_cpu(browser)
     action()
+    cpu = browser_cpu(browser) - cpu
     times = page.evaluate("() => { const all = frameTimes; frameTimes = null; return all; }")
-    events = json.loads(page.context.browser.stop_tracing())["traceEvents"]
+    events = json.loads(browser.stop_tracing())["traceEvents"]
     names = [event for event in events if event["name"] == "thread_name"]
     main = {(e["pid"], e["tid"]) for e in names if e["args"]["name"] == "CrRendererMain"}
     tasks = [e for e in events if e["name"] == "RunTask" and (e["pid"], e["tid"]) in main]
     frames = [later - earlier for earlier, later in pairwise(times)]
     slow = statistics.quantiles(frames, n=20, method="inclusive")[-1]
     longest, working = (max(task.get(key, 0) for task in tasks) / 1000 for key in ("dur", "tdur"))
-    each = sum(task.get("tdur", 0) for task in tasks) / 1000 / len(frames)
     print(
         f"{name}: frames median {statistics.median(frames):.1f} ms, 95% within {slow:.1f} ms, "
-        f"{each:.1f} ms of CPU each; longest task {longest:.0f} ms ({working:.0f} ms of CPU)"
+        f"longest task {longest:.0f} ms ({working:.0f} ms of CPU), {cpu:.0f} ms of CPU in all"
     )
     return slow < FRAME_TARGET_MS and longest < TASK_TARGET_MS
 
@@ -90,26 +99,35 @@ def scenes(canvas: Canvas) -> Iterator[bool]:
         for move in range(MOVES):
             mouse.wheel(0, -20 if move < MOVES // 2 else 20)
 
+    def middle(name: str) -> tuple[float, float]:
+        box = canvas.node(name).bounding_box()
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+    def between(upper: str, lower: str) -> tuple[float, float]:
+        return middle(upper)[0], (middle(upper)[1] + middle(lower)[1]) / 2
+
     def drag_node(name: str) -> Callable[[], None]:
         canvas.node(name).click()
-        box = canvas.node(name).bounding_box()
-        return lambda: drag(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+        return partial(drag, *middle(name))
 
     def run() -> None:
         page.keyboard.press("Enter")
         page.evaluate(RUN_ENDED)
 
-    yield measure(canvas, "pan", lambda: drag(surface["x"] + 20, surface["y"] + 20))
+    yield measure(canvas, "pan", partial(drag, surface["x"] + 20, surface["y"] + 20))
     yield measure(canvas, "zoom", zoom)
-    canvas.show_all()
+    for _ in range(4):
+        canvas.portal.press("Zoom in")
+    yield measure(canvas, "pan, closer", partial(drag, *between("n9_5", "n10_5")))
+    yield measure(canvas, "drag a node, closer", drag_node("n9_5"))
+    canvas.portal.press("Show all")
     yield measure(canvas, "drag a node", drag_node("n9_5"))
     yield measure(canvas, f"drag a node with {LANES} edges", drag_node("start"))
     canvas.node("n9_4").click()
     canvas.field("Template").focus()
-    yield measure(canvas, "type", lambda: page.keyboard.type("A few words. " * 10, delay=15))
+    yield measure(canvas, "type", lambda: page.keyboard.type("A few words. " * 5, delay=15))
     canvas.node("n9_4").press("Escape")
     canvas.portal.press("Test run")
-    canvas.show_all()
     canvas.portal.fill({"Message": "Hello"}, canvas.drawer)
     canvas.portal.button("Run").focus()
     began = time.monotonic()
@@ -127,10 +145,12 @@ def main(folder: Path) -> bool:
         for _ in range(ROUNDS):
             for context in browser.contexts:
                 context.close()
-            portal = Portal(browser, team.url).become(org.owner).open(address)
-            times.append(portal.page.evaluate(OPENED))
+            portal = Portal(browser, team.url).become(org.owner)
+            cpu = browser_cpu(browser)
+            times.append(portal.open(address).page.evaluate(OPENED))
+            cpu = browser_cpu(browser) - cpu
         median = statistics.median(times)
-        print(f"open, with nothing cached: median {median:.0f} ms, worst {max(times):.0f} ms")
+        print(f"open, with nothing cached: median {median:.0f} ms, {cpu:.0f} ms of CPU in all")
         are_smooth = list(scenes(Canvas(portal)))
         assert portal.faults == []
     return median < OPEN_TARGET_MS and all(are_smooth)

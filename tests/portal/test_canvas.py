@@ -38,10 +38,10 @@ def test_a_graph_is_drawn_by_mouse_and_each_step_can_be_undone(flow, canvas, loo
     canvas.field("Condition").press_sequentially("variables.loud")
     canvas.add("Output", {"Name": "<b>Loud</b>", "Template": "LOUD"})
     canvas.show_all()
-    canvas.connect("Condition", "greet", branch="false")
-    expect(canvas.edges).to_have_count(6)
-    canvas.page.get_by_role("img", name="Edge from start to greet").click(force=True)
+    canvas.select_edge("start", "greet")
     canvas.page.keyboard.press("Delete")
+    expect(canvas.edges).to_have_count(4)
+    canvas.connect("Condition", "greet", branch="false")
     expect(canvas.edges).to_have_count(5)
     canvas.node("end").drag_to(
         canvas.page.locator(".surface"), target_position={"x": 550, "y": 80}, steps=5

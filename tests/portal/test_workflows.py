@@ -1,6 +1,7 @@
 """Around the canvas: templates, files, versions, test runs and their history."""
 
 import json
+import shlex
 
 import pytest
 from playwright.sync_api import expect
@@ -34,6 +35,8 @@ def test_a_template_works_at_once_and_only_its_pages_load_the_canvas(team, org, 
     look(portal, "canvas-run")
     portal.follow("Use it")
     look(portal, "workflow-use")
+    _, address, *_, body = shlex.split(portal.page.get_by_role("group", name="curl").inner_text())
+    assert org.member.by_key().ok("POST", address, json.loads(body))["status"] == "success"
 
     canvas.use_template(TEMPLATE)  # whose path is now taken
     expect(canvas.node("Editor")).to_contain_text("has this path already")
@@ -134,7 +137,8 @@ def test_each_kind_of_node_has_a_form_that_the_server_takes(team, org, agent, vi
     portal.press("New workflow")
     portal.answer("Create workflow", {"Name": "Everything"})
     canvas.configure("Trigger", {"Webhook path": "all", "Offer as an MCP tool": True})
-    canvas.add("Prompt template")
+    canvas.select_edge("trigger", "output")
+    canvas.add("Prompt template")  # into that edge
     canvas.add("Hosted agent", {"Agent": "Helper", "Read-only": True})
     canvas.add("JSON extraction", {"If nothing is there": "Give null"})
     canvas.add("MCP tool", {"Address": "https://example.com/mcp", "Tool": "search"})
@@ -142,9 +146,12 @@ def test_each_kind_of_node_has_a_form_that_the_server_takes(team, org, agent, vi
     canvas.field("Headers").press_sequentially("Accept: text/plain\nX-When:12:30")
     portal.fill({"Time limit": 5}, canvas.settings)
     portal.press("Arrange the nodes")
+    portal.press("Wider settings")
     look(portal, "canvas-request")
     canvas.save(2)
-    nodes = {one["id"]: one for one in json.loads(canvas.exported())["graph"]["nodes"]}
+    saved = json.loads(canvas.exported())["graph"]
+    nodes = {one["id"]: one for one in saved["nodes"]}
+    assert [edge["source"] for edge in saved["edges"] if edge["target"] == "output"] == ["prompt"]
     assert nodes["trigger"]["mcp_tool"] and nodes["extract"]["if_missing"] == "null"
     assert (nodes["agent"]["agent"], nodes["agent"]["read_only"]) == (
         agent.rpartition("/")[2],

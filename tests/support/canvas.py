@@ -52,6 +52,10 @@ class Canvas:
         way = f".source[data-handleid={branch}]" if branch else ".source"
         self.node(source).locator(way).drag_to(self.node(target), steps=4)
 
+    def select_edge(self, source, target):
+        """By their ids. To Playwright, a level line has no height and so cannot be seen."""
+        self.page.get_by_role("img", name=f"Edge from {source} to {target}").click(force=True)
+
     def save(self, version):
         self.portal.press("Save")
         expect(self.portal.toast).to_contain_text(f"Saved as version {version}.")

@@ -1,12 +1,10 @@
 // The surface on which nodes are drawn, selected, moved and connected.
 
 import {
-  Background,
   type Connection,
   type Edge,
   type EdgeChangeset,
   type FinalConnectionState,
-  MiniMap,
   type NodeChangeset,
   Panel,
   ReactFlow,
@@ -14,19 +12,22 @@ import {
   useViewportStore,
 } from "@xyflow/react";
 import { memo } from "preact/compat";
-import { useLayoutEffect } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import { Button } from "../ui/buttons";
 import type { GraphEdge } from "../workflows/graph";
+import { GRID } from "./adding";
 import { type Bench, FIT, surface } from "./bench";
 import { connected, moved, nodeOf } from "./edits";
 import { takesInput } from "./kinds";
 import { NodeCard, type Shown } from "./NodeCard";
+import { Wire } from "./Wire";
 
 const NODE_TYPES = { card: NodeCard };
-const GRID: [number, number] = [10, 10];
+const EDGE_TYPES = { default: Wire };
+const SNAP: [number, number] = [GRID, GRID];
 const ZOOM_STEP = 1.3;
-const MAP_SIZE = { width: 140, height: 90 };
-const MAP_FROM_NODES = 15;
+/** Below this, details cannot be read, and drawing them for many nodes is slow. */
+const FAR_ZOOM = 0.35;
 const LABELS = {
   "node.a11yDescription.default":
     "Enter selects it, and again opens its form. Arrow keys move it. Delete removes it.",
@@ -35,6 +36,8 @@ const LABELS = {
 export const Flow = memo(
   ({ bench, nodes, edges }: { bench: Bench; nodes: Shown[]; edges: Edge[] }) => {
     const { optionsStore } = useReactFlowStoreApi();
+    const isFar = useViewportStore(({ transform: [, , zoom] }) => zoom < FAR_ZOOM);
+    const [move, setMove] = useState<{ wasFar: boolean }>(); // a new look in mid-zoom would stutter
     const size = useViewportStore(({ width, height }) => `${width} ${height}`);
 
     // By itself xyflow takes a change a frame later, and would judge a quick click by the old state.
@@ -57,6 +60,12 @@ export const Flow = memo(
       if (selects) bench.selection.set(selection);
       if (places.size)
         bench.edit((graph) => moved(graph, places), `move ${[...places.keys()].join()}`);
+    }
+
+    function onMove(byUser: unknown) {
+      if (!byUser) return;
+      bench.showsAll = false;
+      if (!move) setMove({ wasFar: isFar });
     }
 
     function onConnect({ source, sourceHandle, target }: Omit<Connection, "targetHandle">) {
@@ -83,15 +92,18 @@ export const Flow = memo(
     return (
       <ReactFlow
         aria-label="Graph"
+        className={`${(move?.wasFar ?? isFar) ? "far" : "near"} ${move ? "moving" : ""}`}
         nodes={nodes}
         edges={edges}
         nodeTypes={NODE_TYPES}
+        edgeTypes={EDGE_TYPES}
         onNodesChange={onChange}
         onEdgesChange={onChange}
         onConnect={onConnect}
         onConnectEnd={onConnectEnd}
         onNodeDragStop={() => bench.draft?.endGesture()}
-        onMoveStart={(byUser) => (bench.showsAll &&= !byUser)}
+        onMove={onMove}
+        onMoveEnd={() => setMove(undefined)}
         nodesDraggable={!!bench.draft}
         nodesConnectable={!!bench.draft}
         edgesFocusable={false}
@@ -102,15 +114,13 @@ export const Flow = memo(
         fitViewOptions={FIT}
         minZoom={0.05}
         snapToGrid
-        snapGrid={GRID}
+        snapGrid={SNAP}
       >
-        <Background gap={20} size={1.5} />
         <Panel position="bottom-left" className="zoom">
           <Button icon="add" label="Zoom in" does={() => bench.zoom(ZOOM_STEP)} />
           <Button icon="minus" label="Zoom out" does={() => bench.zoom(1 / ZOOM_STEP)} />
           <Button icon="fit" label="Show all" does={() => bench.showAll()} />
         </Panel>
-        {nodes.length >= MAP_FROM_NODES && <MiniMap pannable zoomable style={MAP_SIZE} />}
       </ReactFlow>
     );
   },

@@ -1,7 +1,8 @@
 // The graph, with the selected node's form beside it and a run beneath it.
 
 import type { ComponentChildren } from "preact";
-import { useRef } from "preact/hooks";
+import { useRef, useState } from "preact/hooks";
+import { Icon } from "../ui/Icon";
 import { type Bench, surface } from "./bench";
 import { Flow } from "./Flow";
 import { NodeForm } from "./NodeForm";
@@ -25,6 +26,7 @@ export function Workbench({ org, bench, problems = [], run, toolbar, overview, d
   const shown = useShown(bench.graph, bench.selection.use(), problems, run);
   const lists = useLists(org);
   const panel = useRef<HTMLElement>(null);
+  const [isWide, setWide] = useState(false);
   const { node } = bench;
 
   function onGraphKey(event: KeyboardEvent) {
@@ -43,11 +45,20 @@ export function Workbench({ org, bench, problems = [], run, toolbar, overview, d
   }
 
   return (
-    <div class="workbench">
+    <div class={isWide ? "workbench wide" : "workbench"}>
       <div class="toolbar">{toolbar}</div>
       <div class="surface" tabIndex={-1} onKeyDownCapture={onGraphKey}>
         <Flow bench={bench} {...shown} />
       </div>
+      <button
+        class="widen"
+        aria-label="Wider settings"
+        title="Wider settings"
+        aria-pressed={isWide}
+        onClick={() => setWide(!isWide)}
+      >
+        <Icon name="chevron" />
+      </button>
       <section
         class="panel"
         aria-label="Settings"

@@ -4,18 +4,12 @@ import { type ReactFlowInstance, useReactFlow } from "@xyflow/react";
 import { useState } from "preact/hooks";
 import { Cell } from "../ui/cell";
 import type { Draft } from "../workflows/draft";
-import {
-  arranged,
-  COLUMN,
-  type Graph,
-  type GraphNode,
-  NODE_SIZE,
-  positionOf,
-} from "../workflows/graph";
-import { added, connected, copyOf, newNode, nodeOf, without } from "./edits";
-import { branchesOf, type NodeType, takesInput } from "./kinds";
+import { arranged, type Graph, type GraphNode, NODE_SIZE, positionOf } from "../workflows/graph";
+import { added, addedAfter, addedInto, newNode } from "./adding";
+import { edgeId, nodeOf, without } from "./edits";
+import type { NodeType } from "./kinds";
 
-export const FIT = { maxZoom: 1, padding: "28px" } as const;
+export const FIT = { maxZoom: 1, padding: "40px" } as const;
 const LEAST_READABLE_ZOOM = 0.6;
 
 export class Bench {
@@ -66,35 +60,28 @@ export class Bench {
     });
   }
 
-  /** After the selected node, and connected to it. */
+  /** After the selected node, into the selected edge, or else in the middle of the view. */
   add(type: NodeType): void {
-    const [before, view] = [this.node, this.view()];
-    const near = before
-      ? { x: positionOf(before).x + COLUMN, y: positionOf(before).y }
-      : {
-          x: Math.round((view.left + view.right - NODE_SIZE.width) / 20) * 10,
-          y: Math.round((view.top + view.bottom - NODE_SIZE.height) / 20) * 10,
-        };
-    const node = newNode(this.graph, type, near);
-    let graph = added(this.graph, node);
-    if (before && takesInput(node)) {
-      const used = graph.edges
-        .filter(({ source }) => source === before.id)
-        .map(({ branch }) => branch);
-      const ways = branchesOf(before);
-      const branch = ways.find((way) => !used.includes(way)) ?? ways[0];
-      if (branch !== undefined)
-        graph = connected(graph, { source: before.id, target: node.id, branch });
-    }
-    this.edit(() => graph);
-    this.reveal(node.id);
+    const { left, top, right, bottom } = this.view();
+    const middle = {
+      x: (left + right - NODE_SIZE.width) / 2,
+      y: (top + bottom - NODE_SIZE.height) / 2,
+    };
+    const node = newNode(type, middle);
+    const before = this.node;
+    const edge = this.graph.edges.find((one) => this.selection.value.has(edgeId(one)));
+    this.place((graph) =>
+      before
+        ? addedAfter(graph, node, before)
+        : edge
+          ? addedInto(graph, node, edge)
+          : added(graph, node),
+    );
   }
 
   duplicate(): void {
-    const copy = this.node && copyOf(this.graph, this.node);
-    if (!copy) return;
-    this.edit((graph) => added(graph, copy));
-    this.reveal(copy.id);
+    const { node } = this;
+    if (node) this.place((graph) => added(graph, node));
   }
 
   removeSelected(): void {
@@ -118,6 +105,12 @@ export class Bench {
   zoom(factor: number): void {
     this.showsAll = false;
     void this.flow.zoomTo(this.flow.getZoom() * factor);
+  }
+
+  private place(how: (graph: Graph) => Graph): void {
+    this.edit(how);
+    const node = this.graph.nodes.at(-1);
+    if (node) this.reveal(node.id);
   }
 
   private view() {

@@ -1,15 +1,7 @@
 // Each change makes a new graph, which shares what it leaves alone. Judging it is the server's job.
 
 import type { XYPosition } from "@xyflow/react";
-import {
-  type Graph,
-  type GraphEdge,
-  type GraphNode,
-  NODE_SIZE,
-  positionOf,
-  ROW,
-} from "../workflows/graph";
-import { KINDS, type NodeType, settingsOf } from "./kinds";
+import type { Graph, GraphEdge, GraphNode } from "../workflows/graph";
 
 /** No node's id looks like one. */
 export function edgeId({ source, branch, target }: GraphEdge): string {
@@ -18,32 +10,6 @@ export function edgeId({ source, branch, target }: GraphEdge): string {
 
 export function nodeOf(graph: Graph, id: string | undefined): GraphNode | undefined {
   return graph.nodes.find((node) => node.id === id);
-}
-
-export function newNode(graph: Graph, type: NodeType, near: XYPosition): GraphNode {
-  const { stem, title } = KINDS[type];
-  const settings = Object.fromEntries(
-    settingsOf(type).map(([name, { initial }]) => [name, initial]),
-  );
-  return copyOf(graph, { ...settings, id: stem, type, name: title, position: near });
-}
-
-/** With an id and a place of its own. */
-export function copyOf(graph: Graph, node: GraphNode): GraphNode {
-  const stem = node.id.replace(/_\d+$/, "");
-  let id = stem;
-  for (let number = 2; nodeOf(graph, id); number++) id = `${stem}_${number}`;
-  const position = { ...positionOf(node) };
-  const covers = ({ x, y }: XYPosition) =>
-    Math.abs(x - position.x) < NODE_SIZE.width && Math.abs(y - position.y) < NODE_SIZE.height;
-  while (graph.nodes.map(positionOf).some(covers)) position.y += ROW;
-  const name =
-    node.name && node.name.replace(/ \d+$/, "") + id.slice(stem.length).replace("_", " ");
-  return { ...node, id, name, position };
-}
-
-export function added(graph: Graph, node: GraphNode): Graph {
-  return { ...graph, nodes: [...graph.nodes, node] };
 }
 
 export function changed(graph: Graph, node: GraphNode, changes: object): Graph {

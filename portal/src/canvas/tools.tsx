@@ -58,6 +58,7 @@ export function AddNode({ bench }: { bench: Bench }) {
             </span>
           </button>
         ))}
+        <p class="hint">It goes after the selected node, or into the selected connection.</p>
       </div>
     </>
   );

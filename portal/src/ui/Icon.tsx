@@ -9,6 +9,7 @@ const OUTLINES = {
   brand: "M2 12.5h2L19 3h3M6 11.3V21M12 7.5V17M18 3.7V13M2 21h7v-4h6v-4h7",
   chat: "M4 5h16v11H10l-4 4v-4H4z",
   check: "m5 12.5 4.5 4.5L19 7.5",
+  chevron: "m14.5 6-6 6 6 6",
   clock: "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18M12 7v5l3 2",
   close: "m6 6 12 12M18 6 6 18",
   copy: "M9 9h11v11H9zM4 15V4h11",

@@ -19,6 +19,12 @@ export function Calling({ at }: WorkflowPlace) {
         </p>
         <Copyable name="address" text={origin} />
       </Section>
+      <Section title="In a terminal" about="After handrail login, in your project's folder.">
+        <Copyable
+          name="handrail command"
+          text={`handrail run --agent workflow:${at.workflow} "Hello"`}
+        />
+      </Section>
       <Section
         title="By webhook"
         about={
@@ -28,7 +34,7 @@ export function Calling({ at }: WorkflowPlace) {
         }
       >
         <Copyable
-          name="command"
+          name="curl command"
           text={`curl ${origin}/api/webhooks/execute -H "Authorization: Bearer $KEY" --json '${body}'`}
         />
         <p class="hint">

@@ -7,7 +7,7 @@ import { NavLink, Page, Title } from "../ui/layout";
 import { Loaded, Loading, useLoad } from "../ui/loading";
 import { Badge, Callout } from "../ui/notices";
 import { Calling } from "./Calling";
-import { WithCanvas } from "./canvas";
+import { loadCanvas, WithCanvas } from "./canvas";
 import { documentOf, Draft } from "./draft";
 import { exportDraft } from "./files";
 import { Runs, Versions } from "./history";
@@ -24,6 +24,7 @@ export interface WorkflowPlace {
 
 export function WorkflowPage({ org, id, parts }: { org: Org; id: string; parts: string[] }) {
   const at = { org: org.id, workflow: id };
+  useLoad(async () => parts.length || loadCanvas()); // meanwhile, and not afterwards
   const load = useLoad(async () => {
     if (unsaved.value[id]?.base === 0) return new Draft(org.id, id, null, 0);
     const saved = await api("GET /api/orgs/{org}/workflows/{workflow}", at);

@@ -113,7 +113,7 @@ function Card(props: {
             <Icon name="workflow" />
           </span>
           <div class="grow">
-            <h2 class="clipped">{props.of.name}</h2>
+            <h2>{props.of.name}</h2>
             <p class="hint clipped">{props.line}</p>
           </div>
         </div>

@@ -7,7 +7,7 @@ type Canvas = typeof import("../canvas/canvas");
 
 let styles: Promise<unknown> | undefined;
 
-async function loadCanvas(): Promise<Canvas> {
+export async function loadCanvas(): Promise<Canvas> {
   styles ??= new Promise((onload, onerror) => {
     const link = { rel: "stylesheet", href: "/assets/canvas.css", onload, onerror };
     document.head.append(Object.assign(document.createElement("link"), link));

@@ -21,7 +21,7 @@ export function documentOf({ name, description, graph }: WorkflowDocument): Work
 
 export class Draft {
   readonly state: Cell<State>;
-  private savedText: string;
+  private saved: WorkflowDocument | null;
   private gesture?: string;
 
   /** With what this tab has kept of it. */
@@ -35,7 +35,7 @@ export class Draft {
     const document = kept?.document ?? saved;
     if (!document)
       throw new Error("This workflow was never saved, and this tab has no draft of it.");
-    this.savedText = JSON.stringify(saved);
+    this.saved = saved;
     const base = kept?.base ?? version;
     this.state = new Cell<State>({ document, past: [], future: [], base, isChanged: !!kept });
   }
@@ -72,7 +72,7 @@ export class Draft {
 
   /** What was typed while it was being saved is still a change. */
   wasSaved(document: WorkflowDocument, version: number): void {
-    this.savedText = JSON.stringify(document);
+    this.saved = document;
     this.set({ base: version });
   }
 
@@ -86,9 +86,16 @@ export class Draft {
   private set(changes: Partial<State>): void {
     const state = { ...this.state.value, ...changes };
     const { document, base } = state;
-    const isChanged = JSON.stringify(document) !== this.savedText;
+    const isChanged = !isSame(document, this.saved);
     this.endGesture();
     keep(this.id, isChanged ? { org: this.org, base, document } : null);
     this.state.set({ ...state, isChanged });
   }
+}
+
+/** Quick, since a change shares with what was saved all that it leaves alone. */
+function isSame(one: unknown, other: unknown): boolean {
+  if (!(one instanceof Object && other instanceof Object) || one === other) return one === other;
+  const keys = Object.keys({ ...one, ...other }) as (keyof object)[];
+  return keys.every((key) => isSame(one[key], other[key]));
 }

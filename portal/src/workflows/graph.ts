@@ -11,7 +11,7 @@ export type GraphEdge = Graph["edges"][number];
 
 export const NODE_SIZE = { width: 200, height: 60 };
 export const COLUMN = 260;
-export const ROW = 110;
+export const ROW = 100;
 
 export function nameOf({ id, name }: GraphNode): string {
   return name || id;
@@ -34,16 +34,23 @@ export function arranged(graph: Graph): Graph {
     columns.set(id, column);
     return column;
   }
-  const from = (node: GraphNode) => positionOf(node).y;
-  const stacks = Map.groupBy(
-    graph.nodes.toSorted((a, b) => from(a) - from(b)),
-    ({ id }) => columnOf(id),
-  );
-  const nodes = graph.nodes.map((node) => {
-    const stack = stacks.get(columnOf(node.id)) ?? [];
-    const row = stack.indexOf(node) - (stack.length - 1) / 2;
-    return { ...node, position: { x: columnOf(node.id) * COLUMN, y: row * ROW } };
-  });
+  const heights = new Map<string, number>();
+  /** Level with its inputs, so that few edges cross. */
+  function wishOf({ id }: GraphNode): number {
+    const wishes = (inputs.get(id) ?? []).map(
+      ({ source, branch }) => (heights.get(source) ?? 0) + Number(branch === "false"),
+    );
+    return wishes.reduce((sum, wish) => sum + wish / wishes.length, 0);
+  }
+  const stacks = Map.groupBy(graph.nodes, ({ id }) => columnOf(id));
+  for (const [, stack] of [...stacks].sort(([one], [other]) => one - other)) {
+    stack.sort((one, other) => wishOf(one) - wishOf(other));
+    stack.forEach(({ id }, row) => heights.set(id, (row - (stack.length - 1) / 2) * ROW));
+  }
+  const nodes = graph.nodes.map((node) => ({
+    ...node,
+    position: { x: columnOf(node.id) * COLUMN, y: heights.get(node.id) ?? 0 },
+  }));
   return { ...graph, nodes };
 }
 

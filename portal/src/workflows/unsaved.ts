@@ -6,6 +6,7 @@ import { complain } from "../ui/notices";
 import type { WorkflowDocument } from "./graph";
 
 const STORED_AS = "workflows";
+const PAUSE_MILLISECONDS = 500; // storing on each step of a drag would slow it
 
 export interface Unsaved {
   org: string;
@@ -19,9 +20,16 @@ export const unsaved = new Cell(
   JSON.parse(sessionStorage.getItem(STORED_AS) ?? "{}") as Record<string, Unsaved>,
 );
 
+let storing: number | undefined;
+
 export function keep(id: string, changes: Unsaved | null): void {
   const others = Object.entries(unsaved.value).filter(([other]) => other !== id);
   unsaved.set(Object.fromEntries(changes ? [...others, [id, changes]] : others));
+  clearTimeout(storing);
+  storing = setTimeout(store, PAUSE_MILLISECONDS);
+}
+
+function store(): void {
   try {
     sessionStorage.setItem(STORED_AS, JSON.stringify(unsaved.value));
   } catch {
@@ -38,6 +46,7 @@ export async function mayDropUnsaved(): Promise<boolean> {
   return (await ask("Sign out without saving?", action, loss)) !== null;
 }
 
+addEventListener("pagehide", store);
 addEventListener("beforeunload", (event) => {
   if (Object.keys(unsaved.value).length) event.preventDefault();
 });
