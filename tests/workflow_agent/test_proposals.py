@@ -53,6 +53,7 @@ def test_read_only_and_restricted_mode_deny_without_asking(project, l2m, params,
 def test_forbidden_proposals_are_refused_without_asking_and_leak_nothing(project, l2m, tmp_path):
     l2m.serve(project, more='exclude = ["private.txt"]\n[commands]\ndeny = ["touch"]')
     project.write("private.txt", "hush\n")
+    project.write("folder/file", "")
     (outside := tmp_path / "outside").mkdir()
     (project.root / "link").symlink_to(outside)
     refused = [
@@ -60,6 +61,8 @@ def test_forbidden_proposals_are_refused_without_asking_and_leak_nothing(project
         (patch(creation("../up", "x")), ".."),
         (patch("@@ -0,0 +1 @@\n+x\n", file=str(outside / "absolute")), "relative"),
         (patch(creation("link/through", "x")), "outside the open folder"),
+        (patch(creation("unseen.sh", "true\n+#\0")), "binary"),
+        (patch(creation("folder", "x")), "needs folder as a file"),
         (patch("Just change line 3."), "diff"),
         (command("touch made"), "forbid"),
         (command("ls", cwd=".."), "relative"),

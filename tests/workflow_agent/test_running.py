@@ -1,5 +1,6 @@
 """A run as the user follows it, and all the ways in which it can go wrong."""
 
+import gzip
 import json
 
 import pytest
@@ -81,7 +82,9 @@ def test_each_failure_names_its_cause_and_its_fix(project, l2m):
     assert "builder role" in reason(Raw('{"error": "Forbidden"}', 403))
     assert "Too big. Send less." in reason(Raw('{"error": {"message": "Too big"}}', 413))
     assert "limit of 16 MB" in reason(Raw("data: " + "x" * 17 * 2**20, headers=SSE))
-    assert len(l2m.requests) == 9  # none was repeated
+    packed = gzip.compress(b"data: " + b"x" * 17 * 2**20 + b"\n\n")
+    assert "limit of 16 MB" in reason(Raw(packed, headers=SSE | {"Content-Encoding": "gzip"}))
+    assert len(l2m.requests) == 10  # none was repeated
 
     l2m.serve(project, 'id = "other"')
     assert "no workflow with the workflow id other. Copy the id" in reason()

@@ -1,5 +1,6 @@
 """A workflow's patch: each of its files is read through the gate, then all are written as one."""
 
+import errno
 import os
 import stat
 from dataclasses import dataclass, field
@@ -48,8 +49,14 @@ class _Patching:
     def reading(self, paths: list[str]) -> Plan:
         path, *rest = paths
 
-        async def execute(_: Permit) -> Outcome | Plan:
-            self.documents[path] = await load(self.places[path], self.bench, None)
+        async def execute(_: Permit) -> Plan:
+            try:
+                self.documents[path] = await load(self.places[path], self.bench, None)
+            except OSError as error:  # its own words may be advice for a model with tools
+                raise HandrailError(
+                    f"The patch needs {path} as a file, and that cannot be read "
+                    f"({os.strerror(error.errno or errno.EIO)}). Ask for a command instead."
+                ) from None
             if sum(len(each.raw) for each in self.documents.values() if each) > _MOST_READ:
                 raise HandrailError(
                     f"The patch's files have over {_MOST_READ >> 20} MiB. Ask for smaller patches."
@@ -58,12 +65,10 @@ class _Patching:
 
         return Plan(ReadPath(self.places[path]), execute)
 
-    def _writing(self) -> Outcome | Plan:
+    def _writing(self) -> Plan:
         bench = self.bench
         contents = {path: each.raw if each else None for path, each in self.documents.items()}
         results = apply_patch(self.patch, contents, view=lambda _, text: bench.redactor.mask(text))
-        if not results:
-            return Outcome("The files already have this text.", "no change")
         steps, shown = zip(*map(self._step, results), strict=True)
 
         async def execute(_: Permit) -> Outcome:

@@ -1,7 +1,7 @@
 """One execution of a workflow, under one deadline. It is never repeated unasked."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import replace
 
@@ -18,6 +18,7 @@ from handrail.team.client import SIGN_IN
 
 _PATH = "/api/webhooks/execute"
 _LONGEST_CAUSE = 1000
+_BYTES_AT_A_TIME = 2**16
 
 Listener = Callable[[list[tuple[str, Fields]]], None]  # gets the events that came together
 
@@ -73,10 +74,9 @@ class Execution:
 
     async def _read(self, reply: Transfer, listener: Listener) -> None:
         """To the very end, since `error` follows `result`."""
-        events, is_over = _NamedEvents(), False
-        while not is_over:
-            is_over = not (chunk := await reply.read())
-            found = events.rest() if is_over else events.feed(chunk)
+        events = _NamedEvents()
+
+        def take(found: Iterable[bytes]) -> None:
             named = [
                 (events.name, as_fields(data.decode("utf-8-sig", "replace"))) for data in found
             ]
@@ -87,6 +87,13 @@ class Execution:
                 elif fields is not None and (name == "result" or not (name or self._result)):
                     self._result = fields
             listener([(name, fields) for name, fields in named if fields])
+
+        while chunk := await reply.read():
+            # A compressed reply comes all at once, past the size limit, the deadline and a stop.
+            for start in range(0, len(chunk), _BYTES_AT_A_TIME):
+                take(events.feed(chunk[start : start + _BYTES_AT_A_TIME]))
+                await asyncio.sleep(0)
+        take(events.rest())
 
     def _output(self, status: int) -> object:
         result, name = self._result or {}, self._workflow.name

@@ -29,7 +29,9 @@ def rewrite(content: bytes, hunks: list[Hunk], path: str, view: Callable[[str], 
             f"The patch would write {OPENING}…] to {path}, in place of a secret that was not "
             "sent. Ask for a patch that leaves that line alone."
         )
-    return decoded.encode(text)
+    if not as_text(result := decoded.encode(text)):  # its approval could show none of it
+        raise PatchError(f"The patch would make {path} binary. Ask for one without NUL characters.")
+    return result
 
 
 def _shows_mark(hunk: Hunk) -> bool:
