@@ -97,7 +97,7 @@ class Gathering:
         return list(dict.fromkeys(places[path].path for path in opened if path in places))
 
     async def _add_surveys(self, surveys: Sequence[Survey], opened: Sequence[str]) -> None:
-        scope, diffs = self._scope, []
+        scope, diffs = self._scope, list[Section]()
         listings = [listing for survey in surveys if (listing := await survey.listing())]
         signs = {each.folder: found for each in surveys if (found := await each.signs())}
         scores = await score(self._request.prompt, listings, signs, opened)
