@@ -65,6 +65,7 @@ export async function selectAgent({ engine }: Services): Promise<string | undefi
   const picked = await vscode.window.showQuickPick(items, {
     title: "Agent for this folder",
     placeHolder,
+    ignoreFocusOut: true, // a webview may take the focus back just after it opens
   });
   if (!picked) return undefined;
   const { agent } = await engine.call("account/select_agent", { agent: picked.id });
