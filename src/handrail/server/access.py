@@ -22,6 +22,7 @@ from handrail.server.vault import digest
 R = TypeVar("R", bound=Record)
 RECENT = timedelta(minutes=10)
 SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+NO_ACCESS = "Your session, key or membership has ended. Sign in again."
 _ROLES = get_args(Role)
 _USE_NOTED_EVERY = timedelta(minutes=5)
 

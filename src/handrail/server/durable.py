@@ -2,12 +2,12 @@
 
 import asyncio
 import sqlite3
-from collections.abc import AsyncIterator, Coroutine
+from collections.abc import AsyncIterator, Callable, Coroutine
 from contextlib import asynccontextmanager, closing
 from contextvars import Context
 from typing import Any, TypeVar
 
-from dbos import DBOS, DBOSConfig
+from dbos import DBOS, DBOSConfig, SetWorkflowID
 
 from handrail.server.services import Services
 
@@ -22,6 +22,16 @@ def services() -> Services:
 def outside_workflow(work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
     """Within a workflow DBOS numbers its own calls, and expects the same ones after a recovery."""
     return asyncio.create_task(work, context=Context())
+
+
+async def start_once(workflow: Callable[[str], Coroutine[Any, Any, None]], id: str) -> None:
+    """DBOS knows it by the id that it is given, so starting it twice runs it once."""
+
+    async def begin() -> None:
+        with SetWorkflowID(id):
+            await DBOS.start_workflow_async(workflow, id)
+
+    await outside_workflow(begin())
 
 
 @asynccontextmanager

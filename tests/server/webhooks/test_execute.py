@@ -128,7 +128,7 @@ def test_a_path_in_two_of_the_callers_organizations_is_not_guessed(team, org):
 
 @both_routes
 def test_calls_are_limited_for_each_member(team, org, route):
-    call = {"workflow_id": Flow(org, chain()).id}
+    call = {"workflow_id": (flow := Flow(org, chain())).id}
     counter = digest(f"workflows {org.member.id}")
     team.add(Attempts(digest=counter, count=119, expires_at=now() + timedelta(hours=1)))
 
@@ -136,7 +136,17 @@ def test_calls_are_limited_for_each_member(team, org, route):
 
     assert (last.status_code, refused.status_code) == (200, 429)
     assert int(refused.headers["Retry-After"]) > 0 and "Try again" in refused.json()["error"]
+    assert org.member.post(f"{flow.api}/runs", json={}).status_code == 429
     assert org.owner.post(route, json=call).status_code == 200
+
+
+def test_context_that_was_cut_within_an_emoji_is_taken(org):
+    Flow(org, chain(text("say", "{{ variables.turns[0] }}"), start=HOOK))
+    body = json.dumps({"webhook_path": "greet", "variables": {"turns": ["Done \ud83c"]}})
+
+    reply = org.owner.post(EXECUTE, content=body, headers={"Content-Type": "application/json"})
+
+    assert reply.json()["output"] == "Done ?"
 
 
 def test_the_callers_timeout_ends_the_run(org, model, hold):

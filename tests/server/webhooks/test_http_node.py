@@ -9,7 +9,7 @@ from support.webhooks import add_credential, refusal_on_saving
 from support.workflows import Flow, chain, node
 
 SECRET = "plain-words/of-a-credential"
-AWKWARD = 'a/../b?c=1&d=2#e %41+", "admin": true, "x": "\\\r\nX-Admin: yes é{{ x }}'
+AWKWARD = 'a/b?c=1&d=2#e %41+", "admin": true, "x": "\\\r\nX-Admin: yes é{{ x }}'
 AS_JSON = {"Content-Type": "application/json"}
 
 
@@ -42,14 +42,30 @@ def test_inserted_text_stays_text_in_the_address_the_headers_and_the_body(org, s
     assert "X-Admin" not in headers and headers["Content-Type"] == "application/json"
     texts = {"said": f'"Hi" {AWKWARD}', "same": AWKWARD, "twice": '1"1'}
     assert json.loads(sent) == texts | {"all": {"n": 1}, "none": None}
-    assert '".." in its path' in flow.run("..")["error"] and len(site.received) == 1
+    for climbing in ("..", "a/../../admin", "..\\admin", "..;"):
+        assert '".." in its path' in flow.run(climbing)["error"]
+    assert len(site.received) == 1
 
 
-def test_a_tag_that_would_print_unescaped_sends_nothing(org, site):
+def test_each_branch_of_a_json_template_is_escaped_by_its_own_quotes(org, site):
+    body = """{ {% if variables.a %}"a": "1{% else %}"b": "2{% endif %}{{ user_prompt }}",
+    "c": {{ user_prompt }} }"""
+
+    Flow(org, calling(site.url, method="POST", body=body)).run(AWKWARD)
+
+    assert json.loads(site.received[0][2]) == {"b": f"2{AWKWARD}", "c": AWKWARD}
+
+
+def test_a_tag_that_would_print_unescaped_is_refused_on_saving(org, site):
     for body in ("{% echo user_prompt %}", "{% cycle user_prompt %}", "{% liquid\necho 1 %}"):
-        flow = Flow(org, calling(site.url, method="POST", body=body))
-        assert "would not be escaped" in flow.run("{}")["error"]
-    assert site.requests == []
+        for graph in (
+            calling(site.url, method="POST", body=body),
+            calling(f"{site.url}/{body}".replace("\n", " ")),
+            chain(node("call", "mcp_tool", url=site.url, tool="any", arguments=body)),
+            chain(end=node("call", "output", format="json", template=body)),
+        ):
+            message = refusal_on_saving(org, graph)
+            assert 'Node "call"' in message and "would not be escaped" in message
 
 
 def test_an_answer_is_read_as_it_is_declared_and_within_limits(org, site):

@@ -1,12 +1,16 @@
 """The nodes that ask a model or a hosted agent."""
 
 import pytest
+from sqlalchemy import update
 from support.hosted import HostedChat, make_agent
 from support.project import wait_until
 from support.scripted_model import Fail, Say, call
 from support.team_models import PROVIDER_KEY, enable_model, set_budgets, settled_usage
 from support.webhooks import ended_run, refusal_on_saving, said, streamed
 from support.workflows import Flow, chain, node, until
+
+from handrail.server.database import now
+from handrail.server.workflows.tables import Run
 
 PRICES = {"input_price": 10, "output_price": 10}
 
@@ -100,6 +104,33 @@ def test_ending_the_run_stops_the_agent(org, model, hold):
 
     assert ended_run(flow)["status"] == "canceled"
     wait_until(lambda: chat_of(org, org.owner)["status"] == "cancelled")
+
+
+def test_deleting_the_workflow_stops_the_agent(org, model, hold):
+    flow = delegating(org, model)
+    model.play(Say("Thinking", hold=hold))
+    flow.start("Hi")
+    model.wait_for_requests(1)
+
+    org.owner.ok("DELETE", flow.api)
+
+    wait_until(lambda: chat_of(org, org.owner)["status"] == "cancelled")
+
+
+def test_a_run_that_timed_out_while_its_server_was_dead_stops_the_agent(start_team, model, hold):
+    with start_team() as team:
+        org = team.organization()
+        flow = delegating(org, model)
+        model.play(Say("So", hold=hold), Say("So", hold=hold))
+        run = flow.start("Write")
+        model.wait_for_requests(1)
+        team.kill()
+        with team.db() as db:
+            db.execute(update(Run).filter_by(id=run).values(deadline=now()))
+        team.start()
+
+        assert "timed out" in flow.result(run)["error"]
+        wait_until(lambda: chat_of(org, org.owner)["status"] == "cancelled")
 
 
 def test_an_agents_turn_goes_on_after_a_restart_and_the_caller_is_told(start_team, model, hold):

@@ -78,6 +78,23 @@ REPLIES = {
     "other JSON": ('{"name": "package"}', None),
     "a list": ("[1, 2]", None),
     "broken JSON": (json.dumps(WHOLE)[:-40].strip(), None),
+    "a bare command": (
+        f"Run it.\n{fenced({'actions': ['make']})}",
+        {"message": "Run it.", "actions": PROPOSALS["actions"][1:]},
+    ),
+    "the contract's other names": (
+        json.dumps(
+            {"message": "Hi.", "patches": [DIFF], "commands": ["make"], "memory_update": "M"}
+        ),
+        {
+            "message": "Hi.",
+            "actions": [{"type": "patch", "diff": DIFF}, PROPOSALS["actions"][1]],
+            "context_update": "M",
+        },
+    ),
+    "a manifest with commands": (f"Add:\n{fenced({'commands': [{'command': 'a.b'}]})}", None),
+    "an example that shares a field": (f"Send:\n{fenced({'text': 'Hi', 'attachments': []})}", None),
+    "a field that has no place": (json.dumps({"message": "Hi.", "python_code": "x = 1"}), None),
     "wrong types": (
         json.dumps({"message": "Hi.", "actions": PROPOSALS["actions"][1], "codes": ["x", None]}),
         {"message": "Hi.", "actions": PROPOSALS["actions"][1:]},

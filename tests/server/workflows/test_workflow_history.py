@@ -3,7 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
-import pytest
 from support.workflows import Flow, chain, node, text
 
 from handrail.server.database import new_id, now
@@ -22,7 +21,7 @@ def stored_run(flow, person, age=timedelta(), **columns):
         user_id=person.id,
         trigger="test",
         created_at=began,
-        deadline=now() + timedelta(hours=1),
+        deadline=began + timedelta(hours=1),
         **{"graph": Graph.model_validate(chain()).packed(), "call": b"{}", **columns},
     )
 
@@ -61,16 +60,11 @@ def test_a_secret_in_the_input_is_not_stored(org):
     assert KEY not in str(shown) and shown["call"]["user_prompt"].startswith("Use ")
 
 
-@pytest.mark.parametrize(
-    ("variables", "cause"),
-    [('{"a":' * 70 + "1" + "}" * 70, "64 levels"), ('{"a": "\\ud800"}', "surrogate")],
-    ids=["deep", "surrogate"],
-)
-def test_input_that_cannot_be_stored_is_refused(org, variables, cause):
+def test_input_that_is_nested_too_deeply_is_refused(org):
     flow, as_json = Flow(org, chain()), {"Content-Type": "application/json"}
-    body = f'{{"variables": {variables}}}'
+    body = '{"variables":' * 70 + "1" + "}" * 70
     reply = org.owner.post(f"{flow.api}/runs", content=body, headers=as_json)
-    assert reply.status_code == 400 and cause in reply.text and listed(flow, org.owner) == []
+    assert reply.status_code == 400 and "64 levels" in reply.text and listed(flow, org.owner) == []
 
 
 def test_odd_values_pass_through(org):
@@ -108,6 +102,12 @@ def test_each_members_last_hundred_runs_are_kept(team, org):
     newest = flow.start()
     kept = [run["id"] for run in listed(flow, org.owner)]
     assert kept == [newest, *(run.id for run in own[:99]), anothers.id]
+
+
+def test_a_run_that_no_server_took_over_ends_after_its_timeout(team, org):
+    flow = Flow(org, chain())
+    team.add(run := stored_run(flow, org.owner, timedelta(hours=2), epoch=1))
+    assert "timed out" in flow.result(run.id)["error"]
 
 
 def test_a_run_whose_server_died_before_launching_it_is_run(team, org):

@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from support.workflows import END, START, Flow, chain, graph, node, text
 
+from handrail.server.workflows.tables import Workflow
+
 A, B = text("a", "1"), text("b", "2")
 CHECK = node("check", "if_node", condition="user_prompt")
 
@@ -117,6 +119,15 @@ def test_the_last_hundred_versions_are_kept(org):
         assert flow.save(chain(), version).is_success
     kept = org.owner.ok("GET", f"{flow.api}/versions?limit=200")["items"]
     assert [one["version"] for one in kept] == list(range(102, 2, -1))
+
+
+def test_an_organization_has_so_many_workflows(team, org):
+    columns = {"org_id": org.id, "name": "Old", "description": "", "is_tool": False, "version": 1}
+    team.add(*(Workflow(**columns) for _ in range(199)))
+    last = Flow(org, chain())
+    reply = org.owner.post(f"{org.api}/workflows", json={"name": "More", "graph": chain()})
+    assert reply.status_code == 409 and "200 workflows" in reply.text
+    assert last.save(chain()).is_success and Flow(team.organization(), chain())
 
 
 def test_a_path_belongs_to_one_workflow_of_an_organization(team, org):

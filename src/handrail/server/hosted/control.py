@@ -3,7 +3,7 @@
 import hashlib
 
 import msgspec
-from dbos import DBOS, SetWorkflowID
+from dbos import DBOS
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, func, select, update
 
@@ -97,13 +97,7 @@ async def stop_turns(services: Services, *where: ColumnElement[bool], reason: st
 
 
 async def launch(turn_id: str) -> None:
-    """A workflow's id is its turn's, so launching it twice runs it once."""
-
-    async def begin() -> None:
-        with SetWorkflowID(turn_id):
-            await DBOS.start_workflow_async(_turn, turn_id)
-
-    await durable.outside_workflow(begin())
+    await durable.start_once(_turn, turn_id)
 
 
 @DBOS.workflow(name="turn")

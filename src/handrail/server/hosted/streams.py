@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
 from handrail.protocol.methods.chats import Snapshot
-from handrail.server.access import Actor, Member
+from handrail.server.access import NO_ACCESS, Actor, Member
 from handrail.server.hosted.finding import chat_of
 from handrail.server.hosted.following import follow
 from handrail.server.hosted.lookout import Lookout
@@ -17,8 +17,7 @@ from handrail.server.services import Db, Services, Shared
 from handrail.server.shapes import Id
 
 router = APIRouter(prefix="/api/orgs/{org}/chats", tags=["chats"])
-_COMMENT_SECONDS = 3  # proxies close a silent connection
-_NO_ACCESS = "Your session, key or membership has ended. Sign in again."
+COMMENT_SECONDS = 3  # proxies close a silent connection
 
 
 class EventStream(StreamingResponse):
@@ -41,11 +40,11 @@ async def _frames(services: Services, actor: Actor, chat: str) -> AsyncIterator[
                 if watch.is_stale:
                     return  # connecting again checks the access afresh
                 if not watch.has_access:
-                    yield _frame({"message": _NO_ACCESS}, b"closed")
+                    yield _frame({"message": NO_ACCESS}, b"closed")
                     return
                 if event is not None:
                     yield _frame(event, b"snapshot" if isinstance(event, Snapshot) else b"")
-                elif time.monotonic() - last_sent >= _COMMENT_SECONDS:
+                elif time.monotonic() - last_sent >= COMMENT_SECONDS:
                     last_sent = time.monotonic()
                     yield b":\n\n"
     if not services.stopping.is_set():

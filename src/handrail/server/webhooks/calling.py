@@ -1,10 +1,8 @@
 """A run that somebody waits for. When they stop waiting it is canceled, and spends no more."""
 
 import asyncio
-from datetime import timedelta
 
 from handrail.server.access import Actor
-from handrail.server.rates import limit
 from handrail.server.services import Services
 from handrail.server.workflows.control import start_run, stop_run
 from handrail.server.workflows.tables import Trigger, Workflow
@@ -19,9 +17,7 @@ class Calling:
         self._starts: list[asyncio.Task[str]] = []
 
     async def start(self, workflow: Workflow, call: Call, seconds: float | None = None) -> str:
-        services, most = self.services, self.services.options.workflow_calls
-        await limit(services, f"workflows {self.actor.user_id}", most, timedelta(minutes=1))
-        starting = start_run(services, self.actor, workflow, call, self._trigger, seconds)
+        starting = start_run(self.services, self.actor, workflow, call, self._trigger, seconds)
         self._starts.append(task := asyncio.create_task(starting))
         return await asyncio.shield(task)  # or a run could begin whose id nobody has
 

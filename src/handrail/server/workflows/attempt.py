@@ -12,7 +12,7 @@ from handrail.server.workflows.graph import AnyNode
 from handrail.server.workflows.ledger import Ledger, NodeState
 from handrail.server.workflows.step import UNKNOWN, Step
 from handrail.server.workflows.tables import NodeStatus
-from handrail.server.workflows.values import MOST_BYTES, Call, packed
+from handrail.server.workflows.values import MOST_BYTES, Call, packed, whole
 
 _MOST_ERROR_CHARACTERS = 2000
 
@@ -29,7 +29,6 @@ class Attempt:
             user_id=run.user_id,
             workflow_id=run.workflow_id,
             run_id=run.id,
-            key=f"{run.id}-{node.id}",
             call=call,
             input=input,
             outputs=outputs,
@@ -37,6 +36,7 @@ class Attempt:
             say=self._say,
         )
         self.task: asyncio.Task[bytes] | None = None
+        self.is_handed_over = False  # whether a cancellation only moves it to another server
         self._said = ""
 
     def begin(self) -> asyncio.Task[bytes]:
@@ -45,7 +45,7 @@ class Attempt:
 
     def cancel(self, is_handed_over: bool = False) -> None:
         if self.task and not self.task.cancelling():  # a second would cut its tidying short
-            self.step.is_handed_over = is_handed_over
+            self.is_handed_over = is_handed_over
             self.task.cancel()
 
     def outcome(self) -> NodeState:
@@ -71,7 +71,7 @@ class Attempt:
 
     async def _say(self, text: str) -> None:
         offset = len(self._said)
-        if text := _whole(text[: MOST_BYTES - offset]):
+        if text := whole(text[: MOST_BYTES - offset]):
             self._said += text
             await self._publish(offset, text)
 
@@ -82,10 +82,5 @@ class Attempt:
 
 def ended(state: NodeState, status: NodeStatus, error: str | None = None) -> NodeState:
     state.status, state.ended_at = status, now()
-    state.error = error and _whole(error[:_MOST_ERROR_CHARACTERS]).replace("\0", " ")
+    state.error = error and whole(error[:_MOST_ERROR_CHARACTERS]).replace("\0", " ")
     return state
-
-
-def _whole(text: str) -> str:
-    """Without halves of surrogate pairs, which cannot be stored or sent."""
-    return text.encode(errors="replace").decode()

@@ -35,13 +35,15 @@ async def require_sound(services: Services, db: AsyncSession, org_id: str, graph
 async def problems_of(
     services: Services, db: AsyncSession, org_id: str, graph: Graph
 ) -> AsyncIterator[GraphProblem]:
+    """It commits `db`."""
     upstream: dict[str, set[str]] = {}
     for id, message in _of_the_wiring(graph, upstream):
         yield GraphProblem(node=id, message=message)
     for node in graph.nodes:
         try:
             await node.check(db, org_id)
-            await _check_sources(services.the(Sandbox), node, upstream.get(node.id))
+            await db.commit()  # or each wait for the sandbox would keep a connection from others
+            await _check_sources(services.the(Sandbox), org_id, node, upstream.get(node.id))
         except HandrailError as error:
             yield GraphProblem(node=node.id, message=str(error))
 
@@ -85,14 +87,17 @@ def _of_the_wiring(graph: Graph, upstream: dict[str, set[str]]) -> Iterator[tupl
         yield None, "The workflow has no output node. Add one."
 
 
-async def _check_sources(sandbox: Sandbox, node: Node, upstream: set[str] | None) -> None:
+async def _check_sources(
+    sandbox: Sandbox, org_id: str, node: Node, upstream: set[str] | None
+) -> None:
     setting = ""
     try:
         for setting, source in node.templates().items():  # noqa: B007 (named in the refusal)
-            for root, part in await sandbox.ask("references", source) if "{" in source else ():
+            used = await sandbox.ask(org_id, "references", source) if "{" in source else ()
+            for root, part in used:
                 _check_reference(root, part, upstream)
         for setting, source in node.queries().items():  # noqa: B007
-            await sandbox.ask("check_query", source)
+            await sandbox.ask(org_id, "check_query", source)
     except HandrailError as error:
         raise HandrailError(f"{setting}: {error}") from None
 

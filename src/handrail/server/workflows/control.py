@@ -3,7 +3,7 @@
 import asyncio
 from datetime import timedelta
 
-from dbos import DBOS, SetWorkflowID
+from dbos import DBOS
 from sqlalchemy import delete, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 
@@ -15,6 +15,7 @@ from handrail.server.errors import Refusal
 from handrail.server.hosted.secrecy import redactor_for
 from handrail.server.hosted.writers import Writers
 from handrail.server.plans.standing import require_plan
+from handrail.server.rates import limit
 from handrail.server.services import Services
 from handrail.server.workflows.carrier import Carrier
 from handrail.server.workflows.events import LOOK, orders_of
@@ -38,6 +39,8 @@ async def start_run(
     draft: Graph | None = None,
 ) -> str:
     """`timeout_seconds` can only shorten the workflow's own. A draft must have been checked."""
+    most = services.options.workflow_calls
+    await limit(services, f"workflows {actor.user_id}", most, timedelta(minutes=1))
     packed(vars(call), "The input")
     async with services.db.session() as db:
         saved = await version_of(db, workflow.id)
@@ -87,13 +90,7 @@ async def stop_run(services: Services, run_id: str, reason: str) -> None:
 
 
 async def launch(run_id: str) -> None:
-    """DBOS knows it by the run's id, so launching it twice runs it once."""
-
-    async def begin() -> None:
-        with SetWorkflowID(run_id):
-            await DBOS.start_workflow_async(_run, run_id)
-
-    await durable.outside_workflow(begin())
+    await durable.start_once(_run, run_id)
 
 
 @DBOS.workflow(name="graph")

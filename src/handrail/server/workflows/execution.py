@@ -1,6 +1,7 @@
 """Runs a graph. Each round records what has ended and what starts, and only then starts it."""
 
 import asyncio
+from functools import partial
 from typing import Any
 
 from handrail.protocol.errors import HandrailError
@@ -10,6 +11,7 @@ from handrail.server.workflows.events import RESEND, orders_of
 from handrail.server.workflows.graph import Graph, about
 from handrail.server.workflows.ledger import Ending, Ledger, Lost, NodeState
 from handrail.server.workflows.nodes.output import OutputNode
+from handrail.server.workflows.patience import patiently
 from handrail.server.workflows.progress import Progress
 from handrail.server.workflows.step import UNKNOWN
 from handrail.server.workflows.values import Call, merged, packed
@@ -27,16 +29,27 @@ class Execution:
         self._progress = Progress(Graph.model_validate_json(self._run.graph))
         self._running: dict[asyncio.Task[bytes], Attempt] = {}
         self._unwritten: list[NodeState] = []
+        self._begun = {state.node for state in ledger.found if state.status != "skipped"}
         self._ending: Ending | None = None
         self._is_leaving = False
 
     async def run(self) -> bool:
         """False if it was handed over before its end. Raises `Lost`."""
+        try:
+            return await self._go_on()
+        except Exception as error:
+            if not isinstance(error, Lost) or not await self._ledger.exists():
+                await self._abandon()
+            raise
+
+    async def _go_on(self) -> bool:
         watching = asyncio.create_task(self._watch())
         try:
             self._resume()
             self._heed(await self._ledger.stop_reason())
             while await self._start_the_due():
+                if self._ending:  # nodes with an effect may take long to finish
+                    await self._abandon()
                 waited: list[asyncio.Task[Any]] = [*self._running, watching]
                 await asyncio.wait(waited, return_when=asyncio.FIRST_COMPLETED)
                 if watching.done():
@@ -46,14 +59,12 @@ class Execution:
             if self._is_leaving and not self._ending:
                 await self._write([])
                 return False
+            await self._abandon()
             await self._write([], self._ending or self._conclusion())
             return True
-        except Lost:
-            self._cancel(effects_too=True, is_handed_over=await self._ledger.exists())
-            raise
         finally:
             watching.cancel()
-            self._cancel(effects_too=True, is_handed_over=self._is_leaving)
+            self._cancel(effects_too=True)
             await asyncio.gather(watching, *self._running, return_exceptions=True)
 
     def hand_over(self) -> None:
@@ -88,8 +99,17 @@ class Execution:
             await self._write([attempt.state for attempt in starting])
         if not self._ending:  # a stop can come during the write
             self._running |= {attempt.begin(): attempt for attempt in starting}
+            self._begun |= {attempt.node.id for attempt in starting}
         self._cancel_the_needless()
         return bool(self._running)
+
+    async def _abandon(self) -> None:
+        """Also the nodes that an earlier server began, and that this one never started again."""
+        busy = {attempt.node.id for task, attempt in self._running.items() if not task.done()}
+        for id in self._begun - self._progress.outputs.keys() - busy:
+            self._begun.remove(id)
+            node = self._progress.nodes[id]
+            await patiently(partial(node.abandon, self._ledger.services, self._run.id))
 
     @property
     def _may_start(self) -> bool:
@@ -102,7 +122,7 @@ class Execution:
 
     def _collect(self, task: asyncio.Task[bytes]) -> None:
         attempt = self._running.pop(task)
-        if task.cancelled() and attempt.step.is_handed_over:
+        if task.cancelled() and attempt.is_handed_over:
             return
         state = attempt.outcome()
         if self._progress.size + len(state.output or b"") > _MOST_BYTES:

@@ -12,7 +12,7 @@ from sqlalchemy import select
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import undefer
 
-from handrail.server.access import Actor, still_current
+from handrail.server.access import NO_ACCESS, Actor, still_current
 from handrail.server.errors import Refusal
 from handrail.server.services import Services
 from handrail.server.shortcuts import AnyRow
@@ -24,7 +24,6 @@ from handrail.server.workflows.teller import Teller
 
 _LOOK_SECONDS = 1
 _DELETED = "The workflow was deleted while it ran. Choose another."
-_NO_ACCESS = "Your session, key or membership has ended. Sign in again."
 RESTARTING = "The server is restarting. The run goes on: find it in the workflow's history."
 
 
@@ -42,21 +41,22 @@ async def result_of(services: Services, run_id: str, actor: Actor) -> dict[str, 
             if event and event.name == "result":
                 return event.data
             if event and event.name == "error":
-                raise Refusal(404, event.data["message"])
+                message = event.data["message"]
+                raise Refusal(401 if message == NO_ACCESS else 404, message)
     raise Refusal(503, RESTARTING)
 
 
 async def follow(
-    services: Services, run_id: str, actor: Actor | None = None
+    services: Services, run_id: str, actor: Actor
 ) -> AsyncGenerator[Event | None, None]:
     """From the run's start, with None while it is quiet. It ends early if this server stops."""
     teller, revision, checked = Teller(), -1, time.monotonic()
     with services.bus.subscribe(news_of(run_id)) as news:
         while not services.stopping.is_set():
-            if actor and time.monotonic() - checked >= _LOOK_SECONDS:
+            if time.monotonic() - checked >= _LOOK_SECONDS:
                 checked = time.monotonic()
                 if not await patiently(partial(_has_access, services, actor)):
-                    yield events.error(_NO_ACCESS)
+                    yield events.error(NO_ACCESS)
                     return
             run, nodes = await patiently(partial(_read, services, run_id, revision))
             if run is None:

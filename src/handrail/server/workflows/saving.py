@@ -1,23 +1,29 @@
 """Each save is a new version. What would not run is refused."""
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.ext.asyncio import AsyncSession
 from sqlalchemy.orm import undefer
 
 from handrail.server.access import Actor
+from handrail.server.accounts.tables import Organization
 from handrail.server.audit import audit
-from handrail.server.database import new_id, now
+from handrail.server.database import lock, new_id, now
 from handrail.server.errors import Refusal, not_found
 from handrail.server.services import Services
 from handrail.server.workflows.checking import GraphProblem, require_sound
 from handrail.server.workflows.graph import Document, Graph
 from handrail.server.workflows.tables import Workflow, WorkflowVersion
 
+_MOST_WORKFLOWS = 200
 _VERSIONS_KEPT = 100
 
 
 async def create(db: AsyncSession, services: Services, actor: Actor, new: Document) -> Workflow:
     await _require_fit(db, services, actor, new.graph, None)
+    await lock(db, Organization, actor.org_id)
+    theirs = select(func.count(Workflow.id)).filter_by(org_id=actor.org_id)
+    if (await db.execute(theirs)).scalar_one() >= _MOST_WORKFLOWS:
+        raise Refusal(409, f"There are {_MOST_WORKFLOWS} workflows already. Delete one first.")
     db.add(workflow := Workflow(id=new_id(), org_id=actor.org_id, version=1, **_columns(new)))
     await db.flush()
     _add_version(db, actor, workflow, new)

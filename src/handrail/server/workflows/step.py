@@ -11,7 +11,7 @@ from handrail.policy.redaction import Redactor
 from handrail.protocol.errors import HandrailError
 from handrail.server.services import Services
 from handrail.server.workflows.escaping import for_json
-from handrail.server.workflows.sandbox.pool import Sandbox
+from handrail.server.workflows.sandbox.pool import Job, Sandbox
 from handrail.server.workflows.values import Call
 
 Branch = Literal["true", "false"]
@@ -26,14 +26,12 @@ class Step:
     user_id: str  # who began the run, and pays for it
     workflow_id: str
     run_id: str
-    key: str  # of this node in this run, and the same after a takeover
     call: Call
     input: Any
     outputs: Mapping[str, Any]  # by node
     redactor: Redactor
     say: Callable[[str], Awaitable[None]]  # streams text to those who follow the run
     branch: Branch | None = None  # a condition sets it
-    is_handed_over: bool = False  # whether a cancellation only moves the run to another server
 
     async def render(self, source: str) -> str:
         if "{{" not in source and "{%" not in source:
@@ -43,7 +41,10 @@ class Step:
         nodes = {id: self.outputs[id] for id in words if id in self.outputs}
         scope = {**vars(self.call), "input": self.input, "nodes": nodes}
         named = {name: value for name, value in scope.items() if name in words}
-        return str(await self.services.the(Sandbox).ask("render", source, named))
+        return str(await self.evaluate("render", source, named))
+
+    async def evaluate(self, job: Job, source: str, value: Any) -> Any:
+        return await self.services.the(Sandbox).ask(self.org_id, job, source, value)
 
     async def render_json(self, source: str) -> Any:
         try:

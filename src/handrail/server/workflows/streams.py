@@ -6,11 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 
 from handrail.server.access import Actor
-from handrail.server.hosted.streams import EventStream
+from handrail.server.hosted.streams import COMMENT_SECONDS, EventStream
 from handrail.server.services import Services
 from handrail.server.workflows.following import follow
-
-_COMMENT_SECONDS = 3  # proxies close a silent connection
 
 
 def run_stream(services: Services, actor: Actor, run_id: str) -> EventStream:
@@ -24,6 +22,6 @@ async def frames(services: Services, actor: Actor, run_id: str) -> AsyncIterator
             if event:
                 # In ASCII, since some clients also end a line at U+2028 or U+0085.
                 yield f"event: {event.name}\ndata: {json.dumps(event.data)}\n\n".encode()
-            elif time.monotonic() - commented >= _COMMENT_SECONDS:
+            elif time.monotonic() - commented >= COMMENT_SECONDS:
                 commented = time.monotonic()
                 yield b":\n\n"

@@ -1,18 +1,21 @@
-"""Launches runs that a crash left unlaunched, and forgets old ones."""
+"""Sees to runs that no server has, and forgets old ones."""
 
 import asyncio
 import itertools
 import logging
+from collections.abc import Sequence
 from datetime import timedelta
 
-from sqlalchemy import delete, select
+from sqlalchemy import ColumnElement, delete, select
 
 from handrail.server.database import now
 from handrail.server.services import Services
+from handrail.server.workflows.carrier import Carrier
 from handrail.server.workflows.control import launch
 from handrail.server.workflows.tables import Run
 
 _KEPT = timedelta(days=30)
+_OVERDUE = timedelta(minutes=1)
 _ROUND_SECONDS = 5
 _ROUNDS_BETWEEN_PRUNINGS = 120
 log = logging.getLogger(__name__)
@@ -22,6 +25,7 @@ async def keep_up(services: Services) -> None:
     for round in itertools.count():
         try:
             await _launch_the_forgotten(services)
+            await _end_the_overdue(services)
             if round % _ROUNDS_BETWEEN_PRUNINGS == 0:
                 async with services.db.engine.begin() as db:
                     await db.execute(delete(Run).where(Run.ended_at < now() - _KEPT))
@@ -32,9 +36,18 @@ async def keep_up(services: Services) -> None:
 
 async def _launch_the_forgotten(services: Services) -> None:
     """A server can die after it has stored a run and before DBOS has."""
-    waiting = select(Run.id).filter_by(status="running", epoch=0)
-    waiting = waiting.where(Run.created_at < now() - timedelta(seconds=_ROUND_SECONDS))
-    async with services.db.session() as db:
-        runs = (await db.scalars(waiting.limit(20))).all()
-    for run in runs:
+    is_old = Run.created_at < now() - timedelta(seconds=_ROUND_SECONDS)
+    for run in await _running(services, is_old & (Run.epoch == 0)):
         await launch(run)
+
+
+async def _end_the_overdue(services: Services) -> None:
+    """DBOS can lose a run, as when a backup is restored. It would count as under way for ever."""
+    for run in await _running(services, Run.deadline < now() - _OVERDUE):
+        await services.the(Carrier).carry(run)
+
+
+async def _running(services: Services, condition: ColumnElement[bool]) -> Sequence[str]:
+    query = select(Run.id).filter_by(status="running").where(condition).limit(20)
+    async with services.db.session() as db:
+        return (await db.scalars(query)).all()

@@ -1,5 +1,6 @@
 """What goes into a run and passes between its nodes: JSON of a bounded size and depth."""
 
+from collections.abc import Callable
 from typing import Annotated, Any
 
 import msgspec
@@ -34,7 +35,7 @@ def packed(value: Any, what: str) -> bytes:
     try:
         data = msgspec.json.encode(value)
     except UnicodeEncodeError:
-        raise HandrailError(f"{what} has half of a surrogate pair. Send valid Unicode.") from None
+        data = msgspec.json.encode(_with_texts(value, whole))
     if len(data) > MOST_BYTES:
         raise HandrailError(f"{what} is over {MOST_BYTES:,} bytes. Make it smaller.")
     return data
@@ -44,14 +45,23 @@ def unpacked(data: bytes | None) -> Any:
     return msgspec.json.decode(data) if data else None
 
 
+def whole(text: str) -> str:
+    """Without halves of surrogate pairs, as JavaScript leaves them where it cuts an emoji."""
+    return text.encode(errors="replace").decode()
+
+
 def masked(value: Any, redactor: Redactor) -> Any:
+    return _with_texts(value, lambda text: redactor.mask(whole(text)))
+
+
+def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
     match value:
         case str():
-            return redactor.mask(value)
+            return change(value)
         case list():
-            return [masked(part, redactor) for part in value]
+            return [_with_texts(part, change) for part in value]
         case dict():
-            return {redactor.mask(name): masked(part, redactor) for name, part in value.items()}
+            return {change(name): _with_texts(part, change) for name, part in value.items()}
     return value
 
 

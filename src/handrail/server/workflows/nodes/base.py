@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field, StringConstraints
 from sqlalchemy.ext.asyncio import AsyncSession
 
+from handrail.server.services import Services
 from handrail.server.shapes import Body, Line, Text
 from handrail.server.workflows.step import Step
 
@@ -39,6 +40,9 @@ class Node(Body):
 
     async def check(self, db: AsyncSession, org_id: str) -> None:
         """Raises HandrailError for settings that cannot work."""
+
+    async def abandon(self, services: Services, run_id: str) -> None:
+        """Stops what it began and would go on by itself. The run has ended without its outcome."""
 
     @abstractmethod
     async def run(self, step: Step) -> Any:

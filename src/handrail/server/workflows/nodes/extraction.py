@@ -5,7 +5,6 @@ from typing import Any, Literal
 from handrail.protocol.errors import HandrailError
 from handrail.server.shapes import Line
 from handrail.server.workflows.nodes.base import Node
-from handrail.server.workflows.sandbox.pool import Sandbox
 from handrail.server.workflows.step import Step
 
 
@@ -18,7 +17,7 @@ class ExtractionNode(Node):
         return {"path": self.path}
 
     async def run(self, step: Step) -> Any:
-        has_json, found = await step.services.the(Sandbox).ask("extract", self.path, step.input)
+        has_json, found = await step.evaluate("extract", self.path, step.input)
         if found is None and self.if_missing == "fail":
             cause = f"has nothing at {self.path}" if has_json else "holds no JSON"
             raise HandrailError(f"Its input {cause}. Look at the output of the node before it.")

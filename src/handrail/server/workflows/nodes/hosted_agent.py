@@ -11,10 +11,11 @@ from handrail.protocol.errors import HandrailError
 from handrail.protocol.events import Delta, Discard, Upsert
 from handrail.protocol.items import AnswerItem, Item, ResultItem
 from handrail.protocol.methods.chats import Snapshot
-from handrail.server.hosted.control import start_turn, stop_turn
+from handrail.server.hosted.control import start_turn, stop_turns
 from handrail.server.hosted.following import follow
-from handrail.server.hosted.tables import Agent, Chat
+from handrail.server.hosted.tables import Agent, Chat, TurnRecord
 from handrail.server.hosted.turn import Order
+from handrail.server.services import Services
 from handrail.server.shapes import Line
 from handrail.server.vault import digest
 from handrail.server.workflows.nodes.base import Node, Template
@@ -41,18 +42,19 @@ class AgentNode(Node):
             raise HandrailError("Its agent is not one of the organization's. Choose an agent.")
 
     async def run(self, step: Step) -> str:
-        chat_id = digest(step.key)[:20]
-        try:
-            await self._begin(step, chat_id)
-            async with Narration(step).running() as narration:
-                result = await _result(step, chat_id, narration)
-        except asyncio.CancelledError:
-            if not step.is_handed_over:
-                await stop_turn(step.services, chat_id, "Its workflow's run has ended.")
-            raise
+        await self._begin(step, chat_id := self._chat_id(step.run_id))
+        async with Narration(step).running() as narration:
+            result = await _result(step, chat_id, narration)
         if result.status != "done":
             raise HandrailError(f"The agent did not finish. {result.reason or 'See its chat.'}")
         return result.text
+
+    async def abandon(self, services: Services, run_id: str) -> None:
+        its_own = Chat.id == self._chat_id(run_id), TurnRecord.origin == "workflow"
+        await stop_turns(services, *its_own, reason="Its workflow's run has ended.")
+
+    def _chat_id(self, run_id: str) -> str:
+        return digest(f"{run_id}-{self.id}")[:20]
 
     async def _begin(self, step: Step, chat_id: str) -> None:
         require_words(prompt := await step.render(self.prompt))

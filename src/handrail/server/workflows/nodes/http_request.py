@@ -17,7 +17,7 @@ from handrail.protocol.errors import HandrailError
 from handrail.server.destinations import HeaderName
 from handrail.server.outgoing import read_up_to, why_unreachable
 from handrail.server.shapes import Line
-from handrail.server.workflows.escaping import for_url
+from handrail.server.workflows.escaping import for_json, for_url
 from handrail.server.workflows.nodes.base import Template
 from handrail.server.workflows.nodes.outside import (
     OutsideNode,
@@ -55,6 +55,9 @@ class HttpNode(OutsideNode):
             example = "https://example.com/search?q={{ input }}"
             raise HandrailError(f"url: A template cannot choose the host. Write it as in {example}")
         address(site)
+        for_url(self.url)
+        if self.format == "json":
+            for_json(self.body)
         for name, source in self.headers.items():
             if _SECRET_HEADER.search(name) and "{{" not in source:
                 raise holds_a_secret(f"headers.{name}")
@@ -95,7 +98,8 @@ class HttpNode(OutsideNode):
 
     async def _address(self, step: Step) -> URL:
         text = _bounded(await step.render(for_url(self.url.strip())), "The address")
-        if {".", ".."} & set(map(unquote, text.partition("?")[0].split("/"))):
+        # Some servers decode a path before they resolve it, or know other separators.
+        if {".", ".."} & set(re.split(r"[/\\;]", unquote(text.partition("?")[0]))):
             raise HandrailError('The address has "." or ".." in its path. Check what is inserted.')
         return address(text)
 

@@ -8,6 +8,7 @@ from handrail.mcp.results import blocks_of, content_of
 from handrail.protocol.errors import HandrailError
 from handrail.server.abilities.integrations.connection import Connection, UnansweredError
 from handrail.server.shapes import Line
+from handrail.server.workflows.escaping import for_json
 from handrail.server.workflows.nodes.base import Template
 from handrail.server.workflows.nodes.outside import OutsideNode, address, without_secrets
 from handrail.server.workflows.step import UNKNOWN, Step
@@ -29,6 +30,7 @@ class McpNode(OutsideNode):
         if "{" in self.url:
             raise HandrailError("url: It cannot be a template. Give the MCP server's address.")
         address(self.url)
+        for_json(self.arguments)
         if not self.tool.strip():
             raise HandrailError("It names no tool. Enter one that the MCP server lists.")
         await super().check(db, org_id)

@@ -2,6 +2,9 @@
 
 from typing import Any, Literal
 
+from sqlalchemy.ext.asyncio import AsyncSession
+
+from handrail.server.workflows.escaping import for_json
 from handrail.server.workflows.nodes.base import Node, Template
 from handrail.server.workflows.step import Step
 
@@ -13,6 +16,10 @@ class OutputNode(Node):
 
     def templates(self) -> dict[str, str]:
         return {"template": self.template}
+
+    async def check(self, db: AsyncSession, org_id: str) -> None:
+        if self.format == "json":
+            for_json(self.template)
 
     async def run(self, step: Step) -> Any:
         if not self.template:

@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from typing import Any
 from urllib.parse import quote
 
@@ -13,6 +12,7 @@ from jmespath.functions import Functions
 from liquid import BoundTemplate, Environment, Undefined
 from liquid.stringify import to_liquid_string
 
+_KEPT_CHARACTERS = 200_000  # of templates, which parsing can make 100 times as large
 _FENCED = re.compile(r"^[ \t]*```(?:json)?[ \t]*\r?\n(?=\s*[\[{])", re.MULTILINE | re.IGNORECASE)
 _OPENING = re.compile(r'(?:\[\s*)?\{\s*"|\[\s*"')
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
@@ -46,9 +46,16 @@ _LIQUID.add_filter("url_part", lambda value: quote(to_liquid_string(value, False
 del _LIQUID.tags["include"], _LIQUID.tags["render"]  # there are no other templates
 
 
-@lru_cache(500)
+_PARSED: dict[str, BoundTemplate] = {}
+
+
 def _parsed(source: str) -> BoundTemplate:
-    return _LIQUID.from_string(source)
+    """What is kept counts towards the memory of every later job, whoever's that is."""
+    if source not in _PARSED:
+        if sum(map(len, _PARSED)) > _KEPT_CHARACTERS:
+            _PARSED.clear()
+        _PARSED[source] = _LIQUID.from_string(source)
+    return _PARSED[source]
 
 
 def render(source: str, scope: dict[str, Any]) -> str:

@@ -7,6 +7,7 @@ import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 import msgspec
 
@@ -14,7 +15,8 @@ from handrail.protocol.errors import HandrailError
 from handrail.server.options import PREFIX
 
 Job = Literal["render", "references", "extract", "check_query"]
-_PROCESSES = 2
+_PROCESSES = 3
+_SHARE = 2  # of an organization, whose other jobs wait apart and so hold up nobody else's
 _WALL_SECONDS = 30  # a process limits its own CPU time, except on Windows
 _MOST_LINE = 20_000_000
 
@@ -24,10 +26,11 @@ class Sandbox:
 
     def __init__(self) -> None:
         self._turns = asyncio.Semaphore(_PROCESSES)
+        self._shares: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._idle: list[Process] = []
 
-    async def ask(self, job: Job, source: str, value: Any = None) -> Any:
-        async with self._turns:
+    async def ask(self, org_id: str, job: Job, source: str, value: Any = None) -> Any:
+        async with self._shares.setdefault(org_id, asyncio.Semaphore(_SHARE)), self._turns:
             self._idle = [process for process in self._idle if process.returncode is None]
             process = self._idle.pop() if self._idle else await _start()
             line = b""
