@@ -79,7 +79,7 @@ def main() -> int:
             if database == "postgres":
                 stack.callback((postgres := Postgres(syncs=True)).close)
                 url = postgres.new_database()
-            org = stack.enter_context(Team(folder, url)).organization()
+            org = stack.enter_context(Team(folder, url, workflow_calls=10**6)).organization()
             for shape, count in [(shape, n) for shape in ("chain", "wide") for n in (20, 200)]:
                 times = measure(org, shape, count, arguments.runs)
                 run = median(times)
