@@ -12,10 +12,11 @@ from handrail.server.portal.area import PAGES
 from handrail.server.portal.built import portal_files
 
 SOURCE = CHECKOUT / "portal/src"
-# What engines, Stripe, providers and monitors call, and what a link or /api/me already gives.
+# What programs, Stripe, providers and monitors call, and what a link or /api/me already gives.
 NOT_FOR_THE_PORTAL = re.compile(
     r"/(healthz|metrics|openapi\.json|api/stripe/.*|api/device/(code|token)|api/oidc/.*/callback)"
     r"|/api/orgs/\{org\}/(gateway|editor|files)/.*"
+    r"|/api/webhooks/.*|/api/orgs/\{org\}/mcp"
 )
 
 

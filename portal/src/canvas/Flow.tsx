@@ -28,6 +28,7 @@ const SNAP: [number, number] = [GRID, GRID];
 const ZOOM_STEP = 1.3;
 /** Below this, details cannot be read, and drawing them for many nodes is slow. */
 const FAR_ZOOM = 0.35;
+const MANY_NODES = 50;
 const LABELS = {
   "node.a11yDescription.default":
     "Enter selects it, and again opens its form. Arrow keys move it. Delete removes it.",
@@ -92,7 +93,7 @@ export const Flow = memo(
     return (
       <ReactFlow
         aria-label="Graph"
-        className={`${(move?.wasFar ?? isFar) ? "far" : "near"} ${move ? "moving" : ""}`}
+        className={`${(move?.wasFar ?? isFar) && nodes.length >= MANY_NODES ? "far" : "near"} ${move ? "moving" : ""}`}
         nodes={nodes}
         edges={edges}
         nodeTypes={NODE_TYPES}

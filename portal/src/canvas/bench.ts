@@ -9,7 +9,7 @@ import { added, addedAfter, addedInto, newNode } from "./adding";
 import { edgeId, nodeOf, without } from "./edits";
 import type { NodeType } from "./kinds";
 
-export const FIT = { maxZoom: 1, padding: "40px" } as const;
+export const FIT = { maxZoom: 1, padding: { x: "40px", top: "28px", bottom: "64px" } } as const;
 const LEAST_READABLE_ZOOM = 0.6;
 
 export class Bench {

@@ -96,6 +96,6 @@ export class Draft {
 /** Quick, since a change shares with what was saved all that it leaves alone. */
 function isSame(one: unknown, other: unknown): boolean {
   if (!(one instanceof Object && other instanceof Object) || one === other) return one === other;
-  const keys = Object.keys({ ...one, ...other }) as (keyof object)[];
-  return keys.every((key) => isSame(one[key], other[key]));
+  const keys = [...Object.keys(one), ...Object.keys(other)];
+  return [...new Set(keys)].every((key) => isSame(Reflect.get(one, key), Reflect.get(other, key)));
 }
