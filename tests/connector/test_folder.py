@@ -1,13 +1,23 @@
 """The managed folder."""
 
+import asyncio
 import os
+import shutil
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from pathlib import Path
 
 import pytest
+from support.stand_in_connector import StandIn
 
+from handrail.cli import vscode
 from handrail.connector import folder
+from handrail.connector.broker.door import Door
+from handrail.connector.broker.pairings import Pairings
+from handrail.connector.diagnostics import Recorder
 from handrail.connector.home import Home
+from handrail.host import bundles
 from handrail.protocol.errors import HandrailError
 
 
@@ -39,7 +49,7 @@ def test_an_update_swaps_the_whole_folder_in_one_step(tmp_path, monkeypatch):
     monkeypatch.delattr(Path, "rename")
     folder.refresh(home, vsix)
     assert sorted(os.listdir(home.managed_folder)) == ["manifest.json", "new"]
-    assert os.listdir(home.folder) == ["extension"]
+    assert sorted(os.listdir(home.folder)) == ["extension", "folder.lock"]
 
 
 def test_where_folders_cannot_be_swapped_a_failed_update_keeps_the_old_one(tmp_path, monkeypatch):
@@ -56,3 +66,47 @@ def test_where_folders_cannot_be_swapped_a_failed_update_keeps_the_old_one(tmp_p
     with pytest.raises(HandrailError, match="in use"):
         folder.prepare(home, built(tmp_path / "third", unmovable=""))
     assert sorted(os.listdir(home.managed_folder)) == ["manifest.json", "worker"]
+
+
+def test_several_windows_prepare_the_folder_at_once(tmp_path):
+    home = Home(str(tmp_path))
+    sources = [built(tmp_path / name, **{name * n: "" for n in range(1, 20)}) for name in "ab"]
+    with ThreadPoolExecutor(8) as windows:
+        list(windows.map(lambda source: folder.prepare(home, source), sources * 8))
+    assert set(os.listdir(home.managed_folder)) in [set(os.listdir(each)) for each in sources]
+
+
+@pytest.fixture
+def older(tmp_path, monkeypatch):
+    """A home with an older connector than the one in this Handrail's VSIX."""
+    monkeypatch.setattr(bundles, "PACKAGE", tmp_path)
+    with zipfile.ZipFile(tmp_path / bundles.EXTENSION.name, "w") as archive:
+        archive.writestr("extension/dist/connector/manifest.json", "carried")
+    home = Home(str(tmp_path / "home"))
+    folder.prepare(home, built(tmp_path / "built"))
+    return home
+
+
+def test_installing_the_extension_updates_the_folder(older, monkeypatch):
+    monkeypatch.setenv("HANDRAIL_HOME", older.data_folder)
+    with pytest.raises(HandrailError, match="did not install"):
+        vscode.install(None, shutil.which("false"))
+    assert (older.managed_folder / "manifest.json").read_text() == "{}"
+    vscode.install(None, shutil.which("true"))
+    assert (older.managed_folder / "manifest.json").read_text() == "carried"
+
+
+@pytest.mark.parametrize(
+    ("version", "manifest", "advice"),
+    [("0.0.1", "carried", "updated itself"), ("1000.0.0", "{}", "Update Handrail")],
+)
+def test_a_broker_updates_the_folder_but_undoes_no_update(older, version, manifest, advice):
+    async def dial():
+        pairings = Pairings(older)
+        door = Door(older, pairings, Recorder(older))
+        value = pairings.offer(await door.open(may_move=True))
+        with closing(door), closing(StandIn(value, version)) as connector:
+            return await asyncio.to_thread(connector.dial)
+
+    assert advice in asyncio.run(dial())["message"]
+    assert (older.managed_folder / "manifest.json").read_text() == manifest

@@ -2,18 +2,25 @@
 
 import asyncio
 import json
+import re
 import socket
 import time
+from unittest.mock import AsyncMock
 
 import aiohttp
+import msgspec
 import psutil
 import pytest
+from aiohttp import WSMessage, WSMsgType
 from support.project import wait_until
 
 from handrail.connector import wire
 from handrail.connector.broker.desk import Desk
+from handrail.connector.broker.link import Link
 from handrail.connector.broker.pairings import OFFER_MINUTES, Pairings
 from handrail.connector.home import Home, read, write
+from handrail.protocol.connector import Ask, Done, Refused
+from handrail.protocol.errors import HandrailError
 
 WELCOME = {"type": "welcome"}
 
@@ -46,6 +53,50 @@ def test_the_commands_pair_show_and_unpair(project, broker):
     assert project.cli("connector", "unpair", "page").stdout == "Unpaired Test Page.\n"
     assert wait_until(lambda: page.got("refused"))[0]["reason"] == "unpaired"
     assert page.dial()["reason"] == "unknown"
+
+
+def test_an_unpairing_that_cannot_be_stored_is_not_shown_as_done(broker, page):
+    in_the_way = broker.home.roster_file.with_suffix(".new")
+    in_the_way.mkdir()
+    with pytest.raises(HandrailError, match="is writable"):
+        broker.ask("unpair", "page")
+    assert len(broker.ask("status").paired) == 1
+    in_the_way.rmdir()
+    broker.ask("unpair", "page")
+    assert broker.home.roster().pairings == {}
+
+
+@pytest.mark.parametrize("refusal", [None, Refused("unpaired", "")])
+def test_a_finished_reply_outlasts_its_socket_but_not_its_pairing(refusal):
+    async def news_for_a_slow_engine():
+        frames = [(WSMsgType.TEXT, msgspec.json.encode(done)), (WSMsgType.CLOSED, None)]
+        socket = AsyncMock()
+        socket.receive.side_effect = [WSMessage(*frame, None) for frame in frames]
+        link = Link(socket)
+        await link.ask(Ask("turn", "chat", None, "", [], None, None))
+        if refusal:
+            await link.close(refusal)
+        await link.listen()
+        await link.close()
+        return await link.news()
+
+    done = Done("turn", "Reply.", [], "mark")
+    assert asyncio.run(news_for_a_slow_engine()) == ("unpaired" if refusal else done)
+
+
+def test_doctor_checks_the_connector(project, broker):
+    def found():
+        checks = json.loads(project.cli("doctor", "--json").stdout)["checks"]
+        return [f"{c['status']} {c['detail']}" for c in checks if c["name"] == "connector"]
+
+    assert found() == [] and not broker.home.folder.exists()
+    page = broker.paired()
+    assert found() == ["ok Test Page at https://chat.example.invalid: ready."]
+    page.obstacle = "sign_in"
+    assert re.search("warning connector Test Page.*needs attention", project.cli("doctor").stdout)
+    broker.ask("stop")
+    broker.home.roster_file.write_text("{")
+    assert re.fullmatch("broken .* is damaged.*", *found())
 
 
 def test_a_value_works_once_and_only_with_its_secret(broker):

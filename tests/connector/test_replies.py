@@ -1,13 +1,14 @@
 """From what a model wrote, through a page's renderer, to Markdown and tool calls."""
 
 import json
+from textwrap import indent
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from support.stand_in_connector import fenced, rendered
 
-from handrail.connector.broker.turns import as_markdown
+from handrail.connector.broker.markdown import as_markdown
 from handrail.connector.channel import settled
 from handrail.connector.fenced import FencedCallParser
 from handrail.models.draft import Draft
@@ -71,10 +72,24 @@ def test_any_argument_survives_the_page(text, is_ascii):
     assert (call.problem, json.loads(call.arguments)) == (None, {"path": text})
 
 
+@pytest.mark.parametrize(("first_line", "margin"), [("", ""), ("", "> "), ("- a\n\n", "  ")])
 @given(AWKWARD.map("".join))
-def test_any_code_survives_the_page(text):
-    reply = f"{'`' * 200}\na{text}z\n{'`' * 200}"
+def test_any_code_survives_the_page(first_line, margin, text):
+    reply = f"{'`' * 200}\n{text}\n{'`' * 200}".replace("\n", f"\n{margin}")
+    reply = f"{first_line}{margin}{reply}"
     assert rendered(heard(reply)[1].text) == rendered(reply)
+
+
+@pytest.mark.parametrize(
+    ("html", "markdown"),
+    [
+        ("<pre><code>\n\n a \n\n\n</code></pre>", "```\n\n\n a \n\n\n```"),
+        ("<pre><code>a</code></pre><pre><code></code></pre>", "```\na\n```\n\n```\n```"),
+        ("<table><tr><td><pre><code>a</code></pre></td></tr></table>", "| `a` |\n| --- |"),
+    ],
+)
+def test_the_edges_of_code_are_kept(html, markdown):
+    assert as_markdown(html) == markdown
 
 
 @pytest.mark.parametrize(
@@ -103,8 +118,28 @@ def test_a_quoted_call_does_not_run(reply):
 
 
 @pytest.mark.parametrize(
-    "reply", [f"<tool_call>\n{READ}\n</tool_call>", f"Now:\n\n{READ}", fenced("read")[:-25]]
+    "reply",
+    [
+        f"<tool_call>\n{READ}\n</tool_call>",
+        f"Now:\n\n{READ}",
+        fenced("read")[:-25],
+        "1. Read it:\n" + indent(fenced("read"), "   "),
+        f"- Read it:\n  ```tool_call\n  {READ}\n  ```",
+    ],
 )
 def test_a_call_that_the_page_may_have_changed_or_cut_is_refused(reply):
     [call] = heard(reply)[1].calls
     assert "did not run" in call.problem
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        f"{fenced('read', path='first')}\n\nAnd then:\n\n{fenced('read', path='second')}",
+        f"```tool_call\n{READ}\n{READ}\n```",
+        f"```\n<tool_call>{READ}</tool_call>\nthen\n<tool_call>{READ}</tool_call>\n```",
+    ],
+)
+def test_no_call_is_dropped_in_silence(reply):
+    [call] = heard(reply)[1].calls
+    assert (call.name, "again" in call.problem) == ("read", True)

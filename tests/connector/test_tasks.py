@@ -63,6 +63,22 @@ def test_a_task_edits_and_runs_and_only_what_is_new_is_sent(project, broker, pag
     assert page.secret not in shown and "example.invalid" not in shown
 
 
+def test_text_that_a_page_may_take_for_tex_is_asked_for_again(project, page):
+    recipe = "all:\n\techo $$a &amp; $$$b\n"
+    call = fenced("write_file", path="Makefile", content=recipe)
+    page.play(call.replace("&amp;", "&"), Obstacle("sign_in"))  # what Gradio makes of it
+    paused = project.run()
+    assert not (project.root / "Makefile").exists()
+    assert r"each $$ written as $\u0024" in page.asks[1]["text"]
+    page.play(call.replace("$$", r"$\u0024"))
+    assert resume(project, paused, "--access", "full")["status"] == "done"
+    assert project.read("Makefile").decode() == recipe
+
+    page.marks.clear()
+    again(project, "Go on.")  # earlier calls are the examples that a model follows
+    assert r"echo $\u0024a &amp; $\u0024$b" in page.asks[-1]["text"]
+
+
 def test_the_conversation_is_rebuilt_when_the_page_and_the_chat_differ(project, broker, page):
     def is_rebuilt_with(*texts):
         last = page.asks[-1]
@@ -191,9 +207,25 @@ def test_a_message_that_cannot_be_typed_or_attached_is_not_sent(project, broker)
     assert "at most 1,000 characters" in result["reason"]
 
 
-def test_a_reply_past_the_limit_pauses(project, page):
-    page.play(f"```\n{'x' * 4_000_000}\n```")
-    assert "too large" in project.run()["reason"]
+def test_a_reply_that_is_no_text_or_past_the_limit_pauses(project, broker, page):
+    for code in ("\x01" * 5000, "x" * 4_000_000):
+        page.play(f"```\n{code}\n```")
+        assert "too large, or malformed" in project.run()["reason"]
+    assert (broker.home.folder / "broker.log").read_text() == ""
+
+
+def test_workspaces_share_one_connector_and_keep_their_conversations(project, page, tmp_path):
+    other = tmp_path / "other"
+    other.mkdir()
+    try:
+        for options in ([], ["--continue"]):
+            for folder, name in ((project.root, "Here"), (other, "There")):
+                done = project.cli("run", *options, f"{name} {len(options)}.", cwd=folder)
+                assert done.returncode == 0, done.stderr
+    finally:
+        project.cli("engine", "stop", cwd=other)
+    assert [ask["after"] for ask in page.asks[2:]] == [ask["turn"] for ask in page.asks[:2]]
+    assert [ask["text"][-7:] for ask in page.asks] == ["Here 0.", "here 0.", "Here 1.", "here 1."]
 
 
 def test_a_page_gets_no_secret_and_nothing_from_a_folder_that_is_local_only(project, broker, page):

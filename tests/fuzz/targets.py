@@ -1,6 +1,7 @@
 """What must hold for each parser, whatever the bytes. Each target has inputs to start from."""
 
 import asyncio
+import html
 import json
 import posixpath
 import re
@@ -11,6 +12,9 @@ from importlib import import_module
 import msgspec
 from models import vendors
 
+from handrail.connector.broker.markdown import as_markdown
+from handrail.connector.channel import settled
+from handrail.connector.fenced import FencedCallParser
 from handrail.engine.connection import Connection
 from handrail.models.draft import Draft
 from handrail.models.events import Events
@@ -98,6 +102,35 @@ def text_calls(data):
     for is_constrained in (False, True):
         text = text_of(data)
         assert _read_calls([text], is_constrained) == _read_calls(pieces(text), is_constrained)
+
+
+def _read_page(page):
+    markdown, parser = as_markdown(page) or "", FencedCallParser({"run"}, str)
+    assert markdown.startswith(settled(markdown))
+    draft = Draft(parser.feed, str)
+    for piece in (markdown[: len(markdown) // 2], markdown[len(markdown) // 2 :]):
+        draft.write(draft.block(0, "text"), piece)
+    parser.finish(draft)
+    return [json.loads(part["arguments"]) for part in without_ids(draft) if _runs(part)]
+
+
+def _runs(part):
+    return "arguments" in part and not part.get("problem")
+
+
+@target(
+    '<p>Look.</p><pre><code class="language-tool_call">{"name": "run"}\n</code></pre>',
+    "<ul><li><blockquote><pre><code>\n\ta ``` &amp;lt;\n\n</code></pre></blockquote></li></ul>",
+    '<p>```tool_call<br>{"name": "run"}<br>```</p><table><tr><td><code>`</code></td></tr></table>',
+)
+def chat_page(data):
+    """As a page, only its code blocks call a tool. As a call's argument, it arrives unchanged."""
+    text = text_of(data)
+    assert not _read_page(text) or "<pre" in text.lower()
+    call = json.dumps({"name": "run", "arguments": {"text": text}}, ensure_ascii=False)
+    call = call.replace("$$", r"$\u0024")  # as the model is told
+    page = f'<pre><code class="language-tool_call">{html.escape(call, False)}</code></pre>'
+    assert _read_page(page) == [{"text": text}]
 
 
 @target(

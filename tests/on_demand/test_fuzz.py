@@ -9,7 +9,7 @@ from fuzz.targets import SEEDS
 
 pytestmark = pytest.mark.on_demand
 
-RUNS = {"command": 10_000}  # it is twenty times slower than the others
+RUNS = {"command": 10_000, "chat_page": 20_000}  # they are much slower than the others
 
 
 @pytest.mark.timeout(1200)

@@ -36,7 +36,7 @@ def main(argv: list[str]) -> int:
     for check in _checks():
         checks.append(check)
         if not options.json:
-            say(check.detail, label=f"{check.status:8}{check.name:9}")
+            say(check.detail, label=f"{check.status:8}{check.name:10}")
     if options.json:
         print_json({"checks": [check._asdict() for check in checks]})
     return exits.FAILED if any(check.status == "broken" for check in checks) else exits.DONE
@@ -69,6 +69,7 @@ def _configuration(client: Client) -> Iterator[Check]:
     yield _sandbox(client)
     yield from map(_mcp_server, client.call("mcp/check", {"trusted": None})["servers"])
     yield _browser(file, client.status["root"])
+    yield from _connectors(client)
     if team := _team(client):
         yield team
     try:
@@ -125,6 +126,22 @@ def _browser(config_file: str, root: str) -> Check:
         return Check("browser", "ok", find_browser(chosen, {"PATH": "", **os.environ}, [root]))
     except HandrailError as error:
         return Check("browser", "warning", str(error))
+
+
+def _connectors(client: Client) -> Iterator[Check]:
+    try:
+        connectors = client.call("connector/status")
+    except HandrailError as error:
+        yield Check("connector", "broken", str(error))
+        return
+    if connectors["problem"]:
+        yield Check("connector", "broken", connectors["problem"])
+        return
+    for each in connectors["paired"]:
+        detail = f"{each['title']} at {each['origin']}: {each['state']}. {each['advice']}"
+        yield Check("connector", "warning" if each["advice"] else "ok", detail.rstrip())
+    if connectors["folder"] and not connectors["paired"]:
+        yield Check("connector", "warning", "none is paired. Run: handrail connector pair")
 
 
 def _mcp_server(server: dict[str, Any]) -> Check:

@@ -1,5 +1,6 @@
 """What is kept of browser connectors, in one private folder. Only the broker writes these files."""
 
+import os
 from pathlib import Path
 from typing import TypeVar
 
@@ -52,8 +53,12 @@ def read(file: Path, kind: type[T]) -> T | None:
         return None
 
 
-def write(file: Path, value: object) -> None:
+def write(file: Path, value: object, is_durable: bool = False) -> None:
     draft = file.with_suffix(".new")
     draft.touch(0o600)
-    draft.write_bytes(msgspec.json.encode(value))
+    with draft.open("wb") as stream:
+        stream.write(msgspec.json.encode(value))
+        if is_durable:
+            stream.flush()
+            os.fsync(stream.fileno())
     draft.replace(file)

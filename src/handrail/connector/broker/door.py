@@ -3,6 +3,7 @@
 import asyncio
 import hmac
 import random
+import re
 import secrets
 import time
 from contextlib import suppress
@@ -28,6 +29,10 @@ _SECONDS_TO_FIND = 40  # a sleeping connector is woken every 30
 _SECONDS_TO_RETURN = 2
 _HEARTBEAT_SECONDS = 30
 _PAIR_AGAIN = "Pair it again with a new value."
+_UPDATE_CONNECTOR = (
+    "If it has not updated itself within a minute, run `handrail connector folder` and load that."
+)
+_UPDATE_HANDRAIL = "Update Handrail, or run `handrail connector folder` to take the connector back."
 _UNKNOWN = Refused("unknown", f"This pairing has expired, was used or was revoked. {_PAIR_AGAIN}")
 _UNPAIRED = Refused("unpaired", f"This connector was unpaired. {_PAIR_AGAIN}")
 
@@ -129,15 +134,17 @@ class Door:
         return pairing
 
     def _outdated(self, site: str, version: str) -> Refused:
-        if site not in self.outdated:
+        # A broker can outlive an update, which it must not undo.
+        is_behind = _numbers(version) <= _numbers(handrail.__version__)
+        if is_behind and site not in self.outdated:
             with suppress(HandrailError):  # the message says how to see the cause
                 if vsix := EXTENSION.carried():
                     folder.refresh(self._home, vsix)
         self._recorder.note(site, "other_version")
         self._expected.pop(site, None)
         self.outdated[site] = (
-            f"The connector has version {version}, and Handrail {handrail.__version__}. If it has "
-            "not updated itself within a minute, run `handrail connector folder` and load that."
+            f"The connector has version {version}, and Handrail {handrail.__version__}. "
+            f"{_UPDATE_CONNECTOR if is_behind else _UPDATE_HANDRAIL}"
         )
         return Refused("version", self.outdated[site])
 
@@ -167,3 +174,7 @@ class Door:
             self._arrivals.notify_all()
         if older:
             await older.close(refusal)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]

@@ -75,8 +75,9 @@ class Link:
         return self._news.pop(0)
 
     async def close(self, refusal: connector.Refused | None = None) -> None:
-        """Nothing more is passed on, whether or not the connector obeys."""
-        self._news.clear()
+        """After a refusal nothing more is passed on, whether or not the connector obeys."""
+        if refusal:
+            self._news.clear()
         self._end("unpaired" if refusal else "disconnected")
         with suppress(TimeoutError):
             async with asyncio.timeout(_SECONDS_TO_ANSWER):

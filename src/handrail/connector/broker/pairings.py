@@ -6,7 +6,7 @@ import time
 
 from msgspec import Struct
 
-from handrail.connector.home import Home, Pairing, write
+from handrail.connector.home import Home, Pairing, Roster, write
 from handrail.protocol.connector import PAIRING_PREFIX, Site
 
 OFFER_MINUTES = 5
@@ -37,8 +37,7 @@ class Pairings:
 
     def move_to(self, port: int) -> None:
         """Those who know the old port would reach whoever has it now, so they are forgotten."""
-        self._roster.port, self._roster.pairings = port, {}
-        write(self._file, self._roster)
+        self._store(Roster(port))
 
     def offer(self, port: int) -> str:
         """It voids the value before it."""
@@ -62,12 +61,16 @@ class Pairings:
         if self._offer and self._offer.id == pairing.id:
             self.withdraw_offer()
         if self._roster.pairings.get(pairing.site.id) != pairing:
-            self._roster.pairings[pairing.site.id] = pairing
-            write(self._file, self._roster)
+            self._store(Roster(self.port, self._roster.pairings | {pairing.site.id: pairing}))
 
     def revoke(self, site: str) -> None:
-        del self._roster.pairings[site]
-        write(self._file, self._roster)
+        others = {name: each for name, each in self._roster.pairings.items() if name != site}
+        self._store(Roster(self.port, others))
+
+    def _store(self, roster: Roster) -> None:
+        """The file goes first: what seems revoked must not come back with the next broker."""
+        write(self._file, roster, is_durable=True)
+        self._roster = roster
 
 
 def proof(secret: str, role: str, connector_nonce: str, broker_nonce: str) -> str:

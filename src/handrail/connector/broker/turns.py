@@ -6,11 +6,10 @@ from collections import defaultdict
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
-from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
-
 from handrail.connector import wire
 from handrail.connector.broker.door import Door
 from handrail.connector.broker.link import Link
+from handrail.connector.broker.markdown import as_markdown
 from handrail.connector.broker.pairings import Pairings
 from handrail.connector.diagnostics import Recorder
 from handrail.protocol.connector import Cancel, Done, Failed, Progress, Sent
@@ -21,13 +20,6 @@ Tell = Callable[[wire.Answer], Awaitable[None]]
 Ending = wire.Answered | wire.Hindered
 
 _SECONDS_TO_STOP = 10
-_AS_WRITTEN = ConversionOptions(
-    extract_metadata=False,
-    compact_tables=True,
-    bullets="-",
-    skip_images=True,
-    preprocessing=PreprocessingOptions(enabled=False),
-)
 
 
 class Turns:
@@ -46,7 +38,8 @@ class Turns:
         def elapsed() -> int:
             return round((time.monotonic() - began) * 1000)
 
-        await self._door.open()
+        if site in self._pairings.sites:
+            await self._door.open()
         if self.is_answering(site) or self._door.is_worth_waiting_for(site):
             await tell(wire.Waiting(self.is_answering(site)))
         try:
@@ -83,9 +76,10 @@ async def _follow(
                     event.sent_ms = elapsed()
                 case Progress(html=html):
                     event.first_text_ms = event.first_text_ms or elapsed()
-                    await tell(wire.Streamed(as_markdown(html)))
+                    await tell(wire.Streamed(as_markdown(html) or ""))
                 case Done(html=html, images=images, mark=mark):
-                    markdown = as_markdown(html)
+                    if (markdown := as_markdown(html)) is None:
+                        return wire.Hindered("garbled", is_sent=True)
                     event.reply_characters, event.images = len(markdown), len(images)
                     return wire.Answered(markdown, images, mark)
                 case Failed(reason=reason):
@@ -106,7 +100,3 @@ async def _stop(link: Link, turn: str) -> None:
                 pass
             return
     await link.close()
-
-
-def as_markdown(html: str) -> str:
-    return (convert(html, _AS_WRITTEN).content or "").strip("\n")
