@@ -8,6 +8,7 @@ import re
 import shlex
 from contextlib import suppress
 from importlib import import_module
+from types import SimpleNamespace
 
 import msgspec
 from models import vendors
@@ -23,6 +24,11 @@ from handrail.models.text_calls import CallParser
 from handrail.policy import commands
 from handrail.protocol.methods.base import Empty
 from handrail.rpc import handshake
+from handrail.runners.workflow import answer
+from handrail.runners.workflow.attachments import offered
+from handrail.runners.workflow.loose import as_fields
+from handrail.runners.workflow.progress import Voice
+from handrail.runners.workflow.reply import MAX_ENTRIES, parse_reply
 from handrail.tools.patches import PatchError, apply_patch, parse_patch
 
 SEEDS = {}
@@ -148,6 +154,29 @@ def patch(data):
         for content in (b"one\ntwo\nthree", b"\xef\xbb\xbfone\r\ntwo\r\nthree\r\n\xff", None):
             results = apply_patch(parsed, dict.fromkeys(parsed.paths, content))
             assert {result.path for result in results} <= set(parsed.paths)
+
+
+@target(
+    r'{"message": "a\n```\n\u00e9", "actions": ["ls", {"type": "patch", "diff": "+x", "file": "a", '
+    r'"id": "1"}, {"cmd": "make", "cwd": "b"}], "context_update": "c", "follow_up_question": "d?"}',
+    'A\n```json\n{"message": "a", "codes": [{"language": "c", "source": "b", "label": "c"}]}\n```',
+    r'{"output": {"answer": "{\"py_code\": \"x\", \"patches\": [\"+y\"]}"}}',
+    '{"attachments": [{"filename": "../-a.txt", "mimeType": "text/plain", "base64": "aGk="}, '
+    '{"url": "https://example.invalid:1/a", "sizeBytes": 2}, {"dataUrl": "data:a/b;base64,aGk="}]}',
+)
+def workflow_reply(data):
+    text, journal = text_of(data), SimpleNamespace(task="", feed=SimpleNamespace(new_id=int))
+    for output in (text, as_fields(text)):
+        reply = parse_reply(output)
+        attachments, _, unusable = offered(reply.attachments, journal)
+        msgspec.json.encode([reply, answer.as_markdown(reply), attachments, unusable])  # storable
+        assert max(map(len, (reply.actions, reply.codes, attachments))) <= MAX_ENTRIES
+        assert all(action.body.strip() for action in reply.actions)
+        for each in attachments:
+            assert re.fullmatch(r"[^-./\\:][^/\\:]*", each.name) and each.name.isprintable()
+            assert not each.host or re.match(r"[\0- ]*https?:", each.source, re.IGNORECASE)
+    voice = Voice()
+    assert "".join(map(voice.hear, pieces(text))).encode().decode() == voice.shown.strip()
 
 
 @target(
