@@ -244,6 +244,7 @@ export interface AskOwnModel {
   request: string;
   asker: string;
   choice: ModelChoice;
+  profile?: string | null;
   folders: string[];
   messages: LmMessage[];
   tools?: ToolSpec[];

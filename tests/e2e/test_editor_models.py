@@ -23,13 +23,14 @@ def neighbour(chat, workspace):
         offer("guarded", needs_consent=True),
     )
     yield made
-    choose(chat, "Default", "scripted")
     made.close()
-
-
-def choose(chat, entry, shown=None):
-    chat.pick("Model", entry)
-    expect(chat.menu("Model")).to_have_text(shown or entry)
+    # The view keeps its list until the menu is next opened, where other tests would see it.
+    chat.menu("Model").click()
+    menu = chat.frame.get_by_role("menu")
+    expect(menu).to_contain_text("openai-compatible")
+    expect(menu.locator(".heading", has_text="vscode")).to_have_count(0)
+    menu.locator("button", has_text="Default").first.click()
+    expect(chat.menu("Model")).to_have_text("scripted")
 
 
 def test_a_model_from_the_picker_completes_a_task_with_tool_calls(
@@ -78,7 +79,8 @@ def test_the_cli_uses_the_window_and_a_model_without_tools_writes_its_calls(neig
 
 
 def test_consent_quota_and_stopping(chat, neighbour):
-    choose(chat, "neighbour/guarded")
+    chat.pick("Model", "neighbour/guarded")
+    expect(chat.menu("Model")).to_have_text("neighbour/guarded")
     neighbour.play([{"fail": "Blocked", "message": "No credits left"}], [text("Half of"), HOLD])
     chat.send()
     expect(chat.dialog).to_contain_text("Handrail sends it your task")
@@ -95,13 +97,13 @@ def test_consent_quota_and_stopping(chat, neighbour):
 
 
 def test_another_extension_needs_consent_and_its_request_is_redacted(
-    chat, neighbour, window, workspace, configure, tmp_path
+    chat, neighbour, window, workspace, configure, tmp_path, request
 ):
     def answer():
         window.wait_for(lambda: neighbour.noted("answers"), "the answer")
         return neighbour.noted("answers")[0]
 
-    dotenv = workspace.write("lm.env", f"API_TOKEN={SECRET}\n")
+    request.addfinalizer(workspace.write("lm.env", f"API_TOKEN={SECRET}\n").unlink)
     earlier = tool_call("weather", city="Oslo")
     messages = [
         {"role": USER, "content": [text(f"My token is {SECRET}.")]},
@@ -117,7 +119,6 @@ def test_another_extension_needs_consent_and_its_request_is_redacted(
     assert not workspace.model.requests
     chat.confirm("Allow")
     *words, made = answer()["parts"]
-    dotenv.unlink()
     assert "".join(part["text"] for part in words) == "And Rome?"
     assert (made["name"], made["input"]) == ("weather", {"city": "Rome"})
     assert workspace.model.results == ["Snow"]

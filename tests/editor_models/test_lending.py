@@ -2,10 +2,11 @@
 
 import json
 import threading
+from contextlib import closing
 
 import pytest
 from support.project import MODEL, wait_until
-from support.scripted_model import Call, Fail, Say, call
+from support.scripted_model import Call, Fail, Say, ScriptedModel, call
 from support.stand_in_window import StandInWindow, called, editor_model, said
 
 SECRET = "walrus-7c1e9a4b2d6f"
@@ -101,6 +102,33 @@ def test_an_extensions_day_has_the_cap_of_a_task_and_the_daily_cap_holds(project
     count, _, message = blocked_after("second.one")
     assert count and "Today's cap is reached" in message and "--per-day" in message
     assert len(model.requests) * 0.125 <= 0.7
+
+
+def test_the_default_is_the_model_of_the_chosen_profile_at_its_address(project, model, borrower):
+    with closing(ScriptedModel()) as private:
+        project.configure(
+            f'[profiles.private]\nmodel = "{MODEL}"\nbase_url = "{private.url}"\n'
+            'key_variable = "PRIVATE_PASS"\n'
+        )
+        assert "takes its key from PRIVATE_PASS" in borrower.refusal(profile="private")
+        project.env["PRIVATE_PASS"] = SECRET
+        answer = Borrower(project).ask(user(said(f"Is it {SECRET}?")), profile="private")
+        assert answer["result"] == {"failure": None}
+        assert len(private.requests) == 1 and not model.requests
+        assert SECRET not in json.dumps(private.requests)
+
+
+@pytest.mark.parametrize("choices", [{"model": MODEL}, {"profile": "small"}])
+def test_the_default_has_the_limits_of_the_model_that_was_chosen(project, borrower, choices):
+    project.configure(f'{PRICED}[profiles.small]\nmodel = "{MODEL}"')
+    borrower.call("choices/save", {"choices": choices})
+    listed = borrower.call("lm/list", {"model": "openai-compatible:other"})["result"]["models"]
+    assert listed[0] == {"id": None, "max_input_tokens": 16_000, "max_output_tokens": 4000}
+
+
+def test_a_reply_that_is_cut_off_does_not_pass_for_a_whole_one(model, borrower):
+    model.play(Say("def half(", finish="length"))
+    assert "cut off at the output limit" in borrower.refusal()
 
 
 def test_routing_restrictions_hold(project, model, borrower):

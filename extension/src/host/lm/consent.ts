@@ -3,6 +3,12 @@
 import * as vscode from "vscode";
 
 const SETTING = "extensionsThatMayUseModels";
+/** The stable API does not promise to say who asks. All who are not named share one answer. */
+export const UNNAMED = "unknown";
+const NOT_ONE_EXTENSION = new Map([
+  ["core", "VS Code itself"],
+  [UNNAMED, "every extension"],
+]);
 
 export class Consents {
   private readonly asking = new Map<string, Promise<boolean>>();
@@ -12,7 +18,10 @@ export class Consents {
     if (allowed().includes(asker)) return true;
     const answer = this.asking.get(asker) ?? ask(asker);
     this.asking.set(asker, answer);
-    const isGiven = await answer;
+    const isGiven = await answer.catch((error: unknown) => {
+      this.asking.delete(asker); // the settings could not be written, which is no refusal
+      throw error;
+    });
     if (isGiven) this.asking.delete(asker);
     return isGiven;
   }
@@ -29,7 +38,7 @@ function allowed(): string[] {
 }
 
 async function ask(asker: string): Promise<boolean> {
-  const who = asker === "core" ? "VS Code itself" : `the extension ${asker}`;
+  const who = NOT_ONE_EXTENSION.get(asker) ?? `the extension ${asker}`;
   const detail =
     "Its requests are paid for with your keys, within Handrail's spending caps. " +
     `To take this back, remove it from the setting handrail.${SETTING}.`;

@@ -5,8 +5,9 @@ import * as vscode from "vscode";
 import type { OwnModel } from "../../protocol.generated";
 import type { Engine } from "../engine";
 import { workspaceFolders } from "../folders";
-import { modelChoice, modelInUse, withAddress } from "../settings";
-import { Consents, refusal } from "./consent";
+import { modelChoice, withAddress } from "../settings";
+import { type ChosenTerms, chosenTerms } from "../terms";
+import { Consents, refusal, UNNAMED } from "./consent";
 import { fromEditor, toEditor } from "./parts";
 
 const VENDOR = "handrail";
@@ -64,9 +65,11 @@ class Provider implements vscode.LanguageModelChatProvider {
     token: vscode.CancellationToken,
   ): Promise<void> {
     const { engine } = this;
-    const asker = options.requestInitiator ?? "unknown";
+    const asker = options.requestInitiator ?? UNNAMED;
     if (!(await this.consents.given(asker))) throw refusal(asker);
-    const choice = await (id === IN_USE ? modelInUse(engine) : withAddress(engine, id));
+    const { model, base_url, profile }: Partial<ChosenTerms> = await (id === IN_USE
+      ? chosenTerms(engine, await engine.call("choices/read", {}))
+      : withAddress(engine, id));
     await engine.status(); // from here on, a stop cannot overtake the request
     if (token.isCancellationRequested) return;
     const request = randomUUID();
@@ -80,7 +83,8 @@ class Provider implements vscode.LanguageModelChatProvider {
       const { failure } = await engine.call("lm/ask", {
         request,
         asker,
-        choice,
+        choice: { model, base_url },
+        profile,
         folders: workspaceFolders(),
         messages: messages.map(fromEditor),
         tools: options.tools?.map(({ name, description, inputSchema }) => {

@@ -2,6 +2,7 @@ import asyncio
 from typing import Any
 
 from handrail.engine.connection import Connection
+from handrail.engine.handlers.composer import choices_read
 from handrail.engine.lm import channel, lending
 from handrail.engine.service import Service
 from handrail.protocol.messages import Image, Text, ToolCall
@@ -19,7 +20,8 @@ async def lm_part(engine: Service, params: LmPart, client: Connection) -> Empty:
 
 
 async def lm_list(engine: Service, params: ModelChoice, client: Connection) -> OwnModels:
-    return await lending.own_models(engine.workspace, client.env, params)
+    chosen = await choices_read(engine, params, client)
+    return await lending.own_models(engine.workspace, client.env, params, chosen)
 
 
 async def lm_ask(engine: Service, params: AskOwnModel, client: Connection) -> LmEnding:

@@ -11,12 +11,14 @@ from handrail.engine.lm.masking import masked_message, masked_tool
 from handrail.engine.lm.messages import from_editor, size_of
 from handrail.engine.routes import open_route
 from handrail.engine.scopes import scope_for
+from handrail.engine.terms import filled_in
 from handrail.engine.workspace import Workspace
 from handrail.models import registry
 from handrail.models.charges import Grant, Quote
 from handrail.models.port import Caller, ModelError
 from handrail.protocol.errors import UsageError
 from handrail.protocol.messages import Image, ModelInfo, Text, ToolCall, Usage
+from handrail.protocol.methods.composer import Choices
 from handrail.protocol.methods.lm import AskOwnModel, LmEnding, LmFailure, OwnModel, OwnModels
 from handrail.protocol.methods.models import ModelChoice
 from handrail.protocol.methods.tasks import StartTask
@@ -28,10 +30,13 @@ _MUST_CALL = "Answer by calling one of the tools."
 _USUAL_OUTPUT = 4000
 
 
-async def own_models(workspace: Workspace, env: Mapping[str, str], asked: ModelChoice) -> OwnModels:
+async def own_models(
+    workspace: Workspace, env: Mapping[str, str], asked: ModelChoice, chosen: Choices
+) -> OwnModels:
     caller = _lender(workspace, env)
     listing = await registry.list_models(asked.model, asked.base_url, caller)
-    usual = registry.named_model(asked.model, caller)
+    profile = caller.settings.profiles.get(chosen.profile or "")
+    usual = chosen.model or (profile and profile.model) or registry.named_model(asked.model, caller)
     in_use = next((info for info in listing.models if info.id == usual), ModelInfo(""))
     return OwnModels([_own(None, in_use), *(_own(info.id, info) for info in listing.models)])
 
@@ -40,10 +45,16 @@ async def lend(
     workspace: Workspace, env: Mapping[str, str], ask: AskOwnModel, send: Send
 ) -> LmEnding:
     caller, choice = _lender(workspace, env), ask.choice
-    redactor = scope_for(workspace, ask.folders, caller, None).redactor
     request = StartTask(
-        command_id=ask.request, folders=ask.folders, model=choice.model, base_url=choice.base_url
+        command_id=ask.request,
+        folders=ask.folders,
+        model=choice.model,
+        base_url=choice.base_url,
+        profile=ask.profile,
     )
+    request = filled_in(request, caller, None)
+    caller = replace(caller, key=request.key)
+    redactor = scope_for(workspace, ask.folders, caller, None).redactor
     seat = (await open_route(workspace, request, caller)).seat
     await seat.model.ready()
     if (size := size_of(ask.messages, ask.tools)) > seat.window:
@@ -72,6 +83,8 @@ async def lend(
         budget.free_use.catch_up()
     if reply.stop == "refusal":
         raise ModelError("The provider refused to answer. Reword the request.")
+    if reply.stop == "length":  # the API has no other way to say that a reply is not whole
+        raise ModelError(f"The reply was cut off at the output limit of {seat.name}. Ask for less.")
     if problem := next((call.problem for call in reply.message.calls if call.problem), None):
         raise ModelError(f"{seat.name} made a tool call that cannot be used. {problem}")
     for call in reply.message.calls:

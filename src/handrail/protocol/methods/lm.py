@@ -82,6 +82,7 @@ class OwnModels(Struct):
 class AskOwnModel(LmRequest, kw_only=True):
     asker: str  # the id of an extension
     choice: ModelChoice
+    profile: str | None = None  # for its model, address and key
     folders: list[str]
     messages: list[LmMessage]
     tools: list[ToolSpec] = []
