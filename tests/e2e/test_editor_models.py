@@ -25,6 +25,7 @@ def neighbour(chat, workspace):
     yield made
     made.close()
     # The view keeps its list until the menu is next opened, where other tests would see it.
+    # The menu must stay open although the entry with the focus leaves it.
     chat.menu("Model").click()
     menu = chat.frame.get_by_role("menu")
     expect(menu).to_contain_text("openai-compatible")

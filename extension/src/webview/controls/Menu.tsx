@@ -38,8 +38,12 @@ export function Menu({ label, title, entries, onOpen, children, ...rest }: Props
     button.current?.focus();
   }
 
-  function onFocusOut({ currentTarget, relatedTarget }: FocusEvent) {
-    if (!(currentTarget as Node).contains(relatedTarget as Node | null)) setOpen(false);
+  function onFocusOut({ currentTarget, target, relatedTarget }: FocusEvent) {
+    if ((currentTarget as Node).contains(relatedTarget as Node | null)) return;
+    // An entry also loses the focus just before it is taken off a list that has changed.
+    queueMicrotask(() => {
+      if ((target as Node).isConnected) setOpen(false);
+    });
   }
 
   return (
@@ -71,7 +75,9 @@ function Entries({
     0,
     entries.findIndex(({ chosen }) => chosen),
   );
-  useLayoutEffect(() => rows()[first]?.focus(), []);
+  useLayoutEffect(() => {
+    if (!menu.current?.contains(document.activeElement)) rows()[first]?.focus();
+  }, [entries.length]);
 
   function onKeyDown(event: KeyboardEvent) {
     const at = rows().indexOf(event.target as HTMLButtonElement);
