@@ -96,6 +96,7 @@ def versions(wheel: Path, sdist: Path, vsix: Path) -> dict[str, str]:
         "The sdist": message_from_bytes(files[f"{stem}/PKG-INFO"])["Version"],
         "The wheel": message_from_bytes(files[f"{stem}.dist-info/METADATA"])["Version"],
         "The extension": json.loads(files["extension/package.json"])["version"],
+        "The connector": json.loads(files["extension/dist/connector/manifest.json"])["version"],
     }
 
 

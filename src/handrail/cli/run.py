@@ -22,6 +22,16 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from handrail.rpc.client import Json
 
+_SHAPE_THE_CONTEXT = (
+    "prompt",
+    "folders",
+    "chat",
+    "continue_latest",
+    "ide_context",
+    "agent",
+    "pinned",
+)
+
 
 def main(argv: list[str]) -> int:
     try:
@@ -115,16 +125,7 @@ def _params(options: argparse.Namespace) -> Json:
 
 
 def _show_context(params: Json, options: argparse.Namespace) -> int:
-    names: tuple[str, ...] = (
-        "prompt",
-        "folders",
-        "chat",
-        "continue_latest",
-        "access",
-        "ide_context",
-    )
-    names += ("agent", "pinned")
-    request = {name: params[name] for name in names} | {"trusted": True}
+    request = {name: params[name] for name in _SHAPE_THE_CONTEXT} | {"trusted": True}
     request["access"] = params["access"] or (None if params["profile"] else DEFAULT_ACCESS)
     preview = connect_here().call("context/preview", request)
     images = options.image or []

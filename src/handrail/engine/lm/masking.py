@@ -1,12 +1,11 @@
 """Masks the secrets in what another extension sends to one of Handrail's models."""
 
-from typing import Any
-
 import msgspec
 from msgspec.structs import replace
 
 from handrail.models.images import sendable
 from handrail.policy.redaction import Redactor
+from handrail.policy.redaction.nested import with_texts
 from handrail.protocol.errors import UsageError
 from handrail.protocol.messages import Image, Text, ToolCall, ToolResult, ToolSpec
 from handrail.protocol.methods.lm import LmMessage
@@ -25,7 +24,8 @@ def masked_message(message: LmMessage, redactor: Redactor) -> LmMessage:
 
 
 def masked_tool(tool: ToolSpec, redactor: Redactor) -> ToolSpec:
-    return ToolSpec(tool.name, redactor.mask(tool.description), _masked(tool.parameters, redactor))
+    parameters = with_texts(tool.parameters, redactor.mask)
+    return ToolSpec(tool.name, redactor.mask(tool.description), parameters)
 
 
 def _masked_part(part: Part, redactor: Redactor) -> Part:
@@ -39,16 +39,9 @@ def _masked_part(part: Part, redactor: Redactor) -> Part:
             return replace(part, text=redactor.mask(part.text), images=images)
         case ToolCall():
             try:
-                arguments = _masked(msgspec.json.decode(part.arguments, type=dict), redactor)
+                arguments = with_texts(
+                    msgspec.json.decode(part.arguments, type=dict), redactor.mask
+                )
             except (msgspec.DecodeError, RecursionError):
                 raise UsageError(f"The input of a call to {part.name} is not an object.") from None
             return ToolCall(part.id, part.name, msgspec.json.encode(arguments).decode())
-
-
-def _masked(value: Any, redactor: Redactor) -> Any:
-    """String by string: escapes would hide a secret, and a mask could swallow a quote."""
-    if isinstance(value, dict):
-        return {name: _masked(member, redactor) for name, member in value.items()}
-    if isinstance(value, list):
-        return [_masked(member, redactor) for member in value]
-    return redactor.mask(value) if isinstance(value, str) else value

@@ -1,12 +1,12 @@
 """What goes into a run and passes between its nodes: JSON of a bounded size and depth."""
 
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import msgspec
 from pydantic import Field
 
 from handrail.policy.redaction import Redactor
+from handrail.policy.redaction.nested import with_texts
 from handrail.protocol.errors import HandrailError
 from handrail.server.shapes import Body, Line, Text
 
@@ -35,7 +35,7 @@ def packed(value: Any, what: str) -> bytes:
     try:
         data = msgspec.json.encode(value)
     except UnicodeEncodeError:
-        data = msgspec.json.encode(_with_texts(value, whole))
+        data = msgspec.json.encode(with_texts(value, whole))
     if len(data) > MOST_BYTES:
         raise HandrailError(f"{what} is over {MOST_BYTES:,} bytes. Make it smaller.")
     return data
@@ -51,18 +51,7 @@ def whole(text: str) -> str:
 
 
 def masked(value: Any, redactor: Redactor) -> Any:
-    return _with_texts(value, lambda text: redactor.mask(whole(text)))
-
-
-def _with_texts(value: Any, change: Callable[[str], str]) -> Any:
-    match value:
-        case str():
-            return change(value)
-        case list():
-            return [_with_texts(part, change) for part in value]
-        case dict():
-            return {change(name): _with_texts(part, change) for name, part in value.items()}
-    return value
+    return with_texts(value, lambda text: redactor.mask(whole(text)))
 
 
 def merged(outputs: dict[str, Any]) -> Any:
