@@ -28,6 +28,7 @@ from handrail.server.portal.built import portal_files
 
 LANES, LENGTH, ROUNDS, MOVES = 18, 11, 3, 60
 OPEN_TARGET_MS, FRAME_TARGET_MS, TASK_TARGET_MS = 1000, 34, 50  # frames: 95 in 100, at 30 a second
+IDLE_CPU_MS = 30  # in half a second
 OPENED = """() => new Promise((resolve) => {
     const look = () => document.querySelector(".react-flow__edge")
         ? setTimeout(() => resolve(performance.now())) : requestAnimationFrame(look);
@@ -59,6 +60,14 @@ def browser_cpu(browser: Browser) -> float:
     """In milliseconds, of all its processes: painting is included."""
     processes = browser.new_browser_cdp_session().send("SystemInfo.getProcessInfo")["processInfo"]
     return sum(process["cpuTime"] for process in processes) * 1000
+
+
+def settle(browser: Browser) -> None:
+    """A new window loads Chromium's own pages, such as the address bar's, on the same cores."""
+    used = 0.0
+    while (now := browser_cpu(browser)) - used > IDLE_CPU_MS:
+        used = now
+        time.sleep(0.5)
 
 
 def measure(canvas: Canvas, name: str, action: Callable[[], object]) -> bool:
@@ -146,6 +155,7 @@ def main(folder: Path) -> bool:
             for context in browser.contexts:
                 context.close()
             portal = Portal(browser, team.url).become(org.owner)
+            settle(browser)
             cpu = browser_cpu(browser)
             times.append(portal.open(address).page.evaluate(OPENED))
             cpu = browser_cpu(browser) - cpu
