@@ -29,6 +29,9 @@ const ZOOM_STEP = 1.3;
 /** Below this, details cannot be read, and drawing them for many nodes is slow. */
 const FAR_ZOOM = 0.35;
 const MANY_NODES = 50;
+const LEAST_ZOOM = 0.05;
+/** Until it is fitted, or a large graph would first be drawn with all its details. */
+const FIRST_VIEW = { x: 0, y: 0, zoom: LEAST_ZOOM };
 const LABELS = {
   "node.a11yDescription.default":
     "Enter selects it, and again opens its form. Arrow keys move it. Delete removes it.",
@@ -113,7 +116,8 @@ export const Flow = memo(
         ariaLabelConfig={LABELS}
         fitView
         fitViewOptions={FIT}
-        minZoom={0.05}
+        defaultViewport={FIRST_VIEW}
+        minZoom={LEAST_ZOOM}
         snapToGrid
         snapGrid={SNAP}
       >

@@ -21,6 +21,9 @@ export interface Run extends Outcome {
   trouble?: string;
 }
 
+/** A fast run changes more nodes at once than a frame has time to draw. */
+const NODES_A_FRAME = 12;
+
 type Data = Outcome & Record<"nodeId" | "delta" | "message" | "startedAt" | "completedAt", string>;
 
 export function useRun(at: WorkflowPlace["at"], id: string | undefined): Run | undefined {
@@ -29,23 +32,30 @@ export function useRun(at: WorkflowPlace["at"], id: string | undefined): Run | u
   useEffect(() => {
     if (!id) return undefined;
     const stop = new AbortController();
-    const run: Run = { id, status: "running", nodes: new Map() };
+    const begun: Run = { id, status: "running", nodes: new Map() };
+    const run = { ...begun };
+    const undrawn = new Map<string, Outcome>();
     let frame = 0;
     function update(changes: Partial<Run>) {
       Object.assign(run, changes);
-      frame ||= requestAnimationFrame(() => {
-        frame = 0;
-        show({ ...run });
-      });
+      frame ||= requestAnimationFrame(draw);
+    }
+    function draw() {
+      for (const [node, outcome] of [...undrawn].slice(0, NODES_A_FRAME)) {
+        run.nodes.set(node, outcome);
+        undrawn.delete(node);
+      }
+      frame = undrawn.size && requestAnimationFrame(draw);
+      show(undrawn.size ? { ...begun, trouble: run.trouble } : { ...run }); // its end comes last
     }
     function event(name: string, data: Data) {
       if (stop.signal.aborted) return;
       const { nodeId, status, output, error } = data;
-      if (name === "node_start") run.nodes.set(nodeId, { status: "running", output: "" });
-      if (name === "node_complete") run.nodes.set(nodeId, data);
+      if (name === "node_start") undrawn.set(nodeId, { status: "running", output: "" });
+      if (name === "node_complete") undrawn.set(nodeId, data);
       if (name === "llm_delta") {
-        const said = run.nodes.get(nodeId)?.output as string;
-        run.nodes.set(nodeId, { status: "running", output: said + data.delta });
+        const said = (undrawn.get(nodeId) ?? run.nodes.get(nodeId))?.output as string;
+        undrawn.set(nodeId, { status: "running", output: said + data.delta });
       }
       const durationMs = Date.parse(data.completedAt) - Date.parse(data.startedAt);
       if (name === "result") update({ status, output, error, durationMs });

@@ -12,11 +12,7 @@ import { PagedTable, usePaged } from "../ui/paging";
 import { Named, Table } from "../ui/Table";
 import { editBudgets, editMemberBudget } from "./budgets";
 
-const MONTH = new Intl.DateTimeFormat(undefined, {
-  month: "long",
-  year: "numeric",
-  timeZone: "UTC",
-});
+const MONTH = { month: "long", year: "numeric", timeZone: "UTC" } as const;
 const MONTHS_OFFERED = 13;
 
 type Totals = Omit<ModelUsage, "model">;
@@ -58,7 +54,9 @@ export function UsagePage({ org }: { org: Org }) {
           onChange={({ currentTarget }) => setMonth(currentTarget.value)}
         >
           {months.map((first) => (
-            <option value={first.toISOString().slice(0, 7)}>{MONTH.format(first)}</option>
+            <option value={first.toISOString().slice(0, 7)}>
+              {first.toLocaleString(undefined, MONTH)}
+            </option>
           ))}
         </select>
       }

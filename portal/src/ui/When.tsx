@@ -1,12 +1,13 @@
-const BRIEF = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
-const DAY = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
+// Not Intl.DateTimeFormat objects: making the first would delay the start of every page.
+const BRIEF = { dateStyle: "medium", timeStyle: "short" } as const;
+const DAY = { dateStyle: "medium" } as const;
 
 export function When(props: { at: string | null; never?: string; day?: boolean }) {
   if (props.at === null) return <span class="quiet">{props.never ?? "Never"}</span>;
   const date = new Date(props.at);
   return (
     <time dateTime={props.at} title={date.toString()}>
-      {(props.day ? DAY : BRIEF).format(date)}
+      {date.toLocaleString(undefined, props.day ? DAY : BRIEF)}
     </time>
   );
 }

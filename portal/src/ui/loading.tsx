@@ -1,5 +1,5 @@
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Button } from "./buttons";
 import { Callout, messageOf } from "./notices";
 
@@ -24,7 +24,7 @@ export function useLoad<Value>(read: () => Promise<Value>, inputs: unknown[] = [
     if (attempt === latest.attempt) setState(outcome);
   }
 
-  useEffect(() => void reload(), inputs);
+  useLayoutEffect(() => void reload(), inputs); // useEffect would wait for a frame first
   return { ...state, reload };
 }
 
