@@ -76,6 +76,22 @@ def test_a_graph_is_drawn_by_mouse_and_each_step_can_be_undone(flow, canvas, loo
     expect(canvas.unsaved).to_have_count(0)
 
 
+def test_a_new_id_changes_what_liquid_reads_and_no_other_text(flow, canvas):
+    template = """nodes.greet {{ nodes.greet | append: " nodes.greet " }}{{ nodes['greet'] }}"""
+    canvas.configure("shout", {"Template": template})
+    canvas.add("Condition", {"Condition": 'nodes.greet != "nodes.greet"'})
+    canvas.add("JSON extraction", {"Path": "nodes.greet", "If nothing is there": "Give null"})
+    canvas.show_all()
+    canvas.configure("greet", {"Id": "hello"})
+    canvas.save(2)
+    nodes, _ = saved(flow)
+    assert nodes["shout"]["template"] == (
+        """nodes.greet {{ nodes.hello | append: " nodes.greet " }}{{ nodes['hello'] }}"""
+    )
+    assert nodes["condition"]["condition"] == 'nodes.hello != "nodes.greet"'
+    assert nodes["extract"]["path"] == "nodes.greet"
+
+
 def test_the_keyboard_is_enough(flow, canvas):
     portal, keys = canvas.portal, canvas.page.keyboard
 
@@ -178,6 +194,8 @@ def test_unsaved_work_outlives_leaving_a_reload_and_somebody_elses_save(org, flo
     expect(canvas.field("Template")).to_have_value("Second thoughts")
 
     org.admin.ok("DELETE", flow.api)
+    portal.follow("Workflows")
+    canvas.page.get_by_role("link", name="Changes to version 3").click()
     canvas.page.reload()
     with canvas.page.expect_download() as download:
         portal.press("Export them")

@@ -173,3 +173,18 @@ def test_a_member_reads_and_runs_but_changes_nothing(team, org, visit):
     expect(canvas.output).to_have_text("Hello, Ada")
     expect(canvas.nodes).to_have_count(3)
     expect(portal.button("Save").or_(portal.button("Add node"))).to_have_count(0)
+
+
+def test_a_test_never_runs_a_version_that_the_canvas_does_not_show(team, org, visit):
+    flow = Flow(org, chain(text("greet", "Hello")))
+    canvas = Canvas(visit(team, org.member).open(flow.api.removeprefix("/api")))
+    expect(canvas.nodes).to_have_count(3)
+    steps = [text(f"step{number}", "Theirs") for number in range(30)]  # more than a frame draws
+    assert flow.save(chain(*steps), by=org.admin).is_success
+    canvas.run("Ada")
+    expect(canvas.drawer).to_contain_text("version 2 was saved meanwhile")
+    expect(canvas.nodes).to_have_count(32)
+    assert org.member.ok("GET", f"{flow.api}/runs")["items"] == []
+    canvas.run("Ada")
+    expect(canvas.output).to_have_text("Theirs")
+    assert canvas.page.locator(".node.success").count() == 32

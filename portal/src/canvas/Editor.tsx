@@ -8,7 +8,7 @@ import { download, exportDraft, importFile } from "../workflows/files";
 import type { WorkflowPlace } from "../workflows/WorkflowPage";
 import { type Bench, useBench } from "./bench";
 import { Overview } from "./Overview";
-import { discard, save } from "./saving";
+import { discard, requireLatest, save } from "./saving";
 import { type Call, TestRun } from "./TestRun";
 import { AddNode, FindNode, ProblemList, Step } from "./tools";
 import { isObjection, useProblems } from "./useProblems";
@@ -46,6 +46,7 @@ function Editing(place: WorkflowPlace) {
   }
 
   async function startRun(call: Call) {
+    if (!isChanged) await requireLatest(place);
     const body = { ...call, graph: isChanged ? document.graph : null };
     const { id } = await api("POST /api/orgs/{org}/workflows/{workflow}/runs", { ...at, body });
     setRunId(id);

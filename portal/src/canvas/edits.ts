@@ -43,13 +43,19 @@ export function without(graph: Graph, ids: ReadonlySet<string>): Graph {
   };
 }
 
-/** Its edges follow it, and so does `nodes.ID` in templates. */
+/** Its edges follow it, and so does `nodes.ID` in Liquid. Other text stays as it is. */
 export function renamed(graph: Graph, node: GraphNode, id: string): Graph {
   const now = (end: string) => (end === node.id ? id : end);
-  const reading = (_: string, value: unknown) =>
-    typeof value === "string"
-      ? value.replace(/(?<![\w.])nodes\.(\w+)/g, (_, read: string) => `nodes.${now(read)}`)
-      : value;
+  const inLiquid = (code: string) =>
+    code.replace(
+      /"[^"]*"|'[^']*'|(?<![\w.])(nodes(?:\.|\[["']))(\w+)(["']\])?/g,
+      (quoted, before: string | undefined, read: string, after: string | undefined) =>
+        before ? `${before}${now(read)}${after ?? ""}` : quoted,
+    );
+  function reading(setting: string, value: unknown) {
+    if (typeof value !== "string") return value;
+    return setting === "condition" ? inLiquid(value) : value.replace(/{{.*?}}|{%.*?%}/gs, inLiquid);
+  }
   return {
     ...graph,
     nodes: JSON.parse(JSON.stringify(changed(graph, node, { id }).nodes, reading)) as GraphNode[],

@@ -52,3 +52,13 @@ export async function discard({ at, draft }: WorkflowPlace): Promise<void> {
   draft.revertTo(await api("GET /api/orgs/{org}/workflows/{workflow}", at));
   announce("Your changes were discarded. Undo brings them back.");
 }
+
+/** Without changes, a test runs the latest version. That must be the one on the canvas. */
+export async function requireLatest({ at, draft }: WorkflowPlace): Promise<void> {
+  const latest = await api("GET /api/orgs/{org}/workflows/{workflow}", at);
+  if (latest.version === draft.state.value.base) return;
+  const cause = `Nothing ran, since version ${latest.version} was saved meanwhile.`;
+  if (draft.state.value.isChanged) throw new Error(`${cause} Run again to test your changes.`);
+  draft.revertTo(latest);
+  throw new Error(`${cause} It is on the canvas now. Look it over, and run again.`);
+}

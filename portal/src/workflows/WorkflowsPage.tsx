@@ -32,7 +32,10 @@ const BLANK: WorkflowDocument = {
 export function WorkflowsPage({ org }: { org: Org }) {
   const all = usePaged((offset) => api("GET /api/orgs/{org}/workflows", { org: org.id, offset }));
   const drafts = unsaved.use();
-  const neverSaved = Object.entries(drafts).filter(([, one]) => one.org === org.id && !one.base);
+  // Also those of a workflow that somebody has deleted, or nothing would lead to them.
+  const unlisted = Object.entries(drafts).filter(
+    ([id, one]) => one.org === org.id && !all.value?.items.some((item) => item.id === id),
+  );
 
   async function startFromFile() {
     const document = await importFile(org.id);
@@ -58,10 +61,15 @@ export function WorkflowsPage({ org }: { org: Org }) {
     >
       <Loaded of={all}>
         {({ items }) =>
-          items.length + neverSaved.length ? (
+          items.length + unlisted.length ? (
             <ul class="cards">
-              {neverSaved.map(([id, { document }]) => (
-                <Card key={id} to={`${org.path}/workflows/${id}`} of={document} line="Never saved">
+              {unlisted.map(([id, { document, base }]) => (
+                <Card
+                  key={id}
+                  to={`${org.path}/workflows/${id}`}
+                  of={document}
+                  line={base ? `Changes to version ${base}` : "Never saved"}
+                >
                   <Badge tone="warning">Unsaved changes</Badge>
                 </Card>
               ))}
