@@ -83,6 +83,11 @@ def resume(project, chat):
     return json.loads(done.stdout.splitlines()[-1])
 
 
+def wait_for_text(task, text):
+    while text not in json.dumps(task.client.next_event(), ensure_ascii=False):
+        pass
+
+
 def assert_paused(result, cause):
     assert result["status"] == "paused", result
     assert cause in result["reason"]
@@ -122,8 +127,7 @@ def test_a_reply_streams_and_comes_back_as_the_markdown_that_was_written(project
         f'````python\nfence = "```"\n\n\nif a < b:  \n    c = "{"long " * 500}"\n````\n\nThe end.'
     )
     task = project.start(Say(written, hold=hold), model="browser:gradio")
-    while "Plan" not in json.dumps(task.client.next_event()):
-        pass
+    wait_for_text(task, "Plan")
     hold.set()
     assert task.result()["text"] == written
 
@@ -164,8 +168,7 @@ def test_a_conversation_that_the_page_lost_is_rebuilt(project, browser, gradio):
 
 def test_stop_presses_the_pages_own_button(project, browser, gradio, hold):
     task = project.start(Say("Half", hold=hold), model="browser:gradio")
-    while "Half" not in json.dumps(task.client.next_event()):
-        pass
+    wait_for_text(task, "Half")
     with browser.user() as user:
         page = user.tab(gradio)
         page.get_by_role("button", name="Stop").evaluate(
@@ -174,6 +177,16 @@ def test_stop_presses_the_pages_own_button(project, browser, gradio, hold):
         task.stop()
         expect(page).to_have_title("Stopped")
     assert task.result()["status"] == "cancelled"
+
+
+def test_a_reply_that_the_user_stops_in_the_page_is_not_whole(project, browser, gradio, hold):
+    task = project.start(Say("Half", hold=hold), model="browser:gradio")
+    wait_for_text(task, "Half")
+    with browser.user() as user:
+        page = user.tab(gradio)
+        page.bring_to_front()
+        page.get_by_role("button", name="Stop").click()
+    assert_paused(task.result(), "did not finish")
 
 
 @pytest.mark.parametrize(
@@ -383,6 +396,31 @@ def test_a_hidden_tab_with_a_rich_composer_keeps_working(project, plain):
     assert project.run()["text"] == "Read.\n\n```\n\ta\n\t\tb\n```"
     assert plain.visibility == ["hidden", "hidden"]
     assert f"\t{lookalikes}\n" in plain.prompts[1]
+
+
+@pytest.mark.parametrize("act", ["reload", "Another chat", "Nothing"])
+def test_only_the_whole_reply_to_the_prompt_is_taken(project, browser, plain, act):
+    saved = "<p data-role=user>Earlier</p><p data-role=assistant>Private</p>"
+    plain.pages["/"] = f"""{PAGE}
+        <p onclick="log.innerHTML = '{saved}'; send.hidden = false">Another chat</p>
+        <p onclick="finish('Whole.')">Nothing</p>
+        <script>fetch = () => ({{ text: () => new Promise((done) => (finish = done)) }})</script>"""
+    task = project.start(model="browser:plain")
+    wait_for_text(task, "…")
+    with browser.user() as user:
+        page = user.tab(plain.url)
+        page.bring_to_front()
+        if act == "reload":  # of a page that has saved the reply so far
+            plain.pages["/"] = f"{PAGE}<script>log.innerHTML = {page.inner_html('main')!r}</script>"
+            page.reload()
+        else:
+            page.get_by_text(act, exact=True).click()
+    result = task.result()
+    if act == "Nothing":
+        assert (result["status"], result["text"]) == ("done", "Whole.")
+    else:
+        assert_paused(result, "did not finish")
+        assert "Private" not in result["text"]
 
 
 def test_what_stands_before_the_chat_pauses_the_task_unsent(project, browser, plain):

@@ -3,11 +3,14 @@ import { TICK } from "../tick";
 import type { Obstacle } from "../wire.generated";
 import { cleanHtml } from "./clean";
 import { all, control, isEnabled, lastReply, stopButton } from "./find";
+import { type Hands, watchHands } from "./hands";
 import { picturesIn } from "./images";
 import { obstacle } from "./obstacles";
 
-export interface View {
+export interface View extends Hands {
   obstacle: Obstacle | null;
+  /** Differs for each load of the page. */
+  visit: number;
   loaded: boolean;
   query: string;
   /** Milliseconds since the page last changed. */
@@ -28,6 +31,7 @@ export interface View {
 let html: string | undefined;
 let changedAt = performance.now();
 let changes: MutationObserver | undefined;
+let hands: Hands | undefined;
 
 export function look(selectors: Selectors): View {
   document.dispatchEvent(new Event(TICK));
@@ -41,7 +45,9 @@ export function look(selectors: Selectors): View {
   const prompts = all(selectors, selectors.prompt);
   const reply = lastReply(selectors);
   return {
+    ...(hands ??= watchHands(selectors)),
     obstacle: obstacle(selectors),
+    visit: performance.timeOrigin,
     loaded: document.readyState === "complete",
     query: location.search,
     quiet: performance.now() - changedAt,

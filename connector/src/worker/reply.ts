@@ -21,6 +21,8 @@ export class Reply {
   private sameLooks = 0;
   private begun = false;
   private wasBusy = false;
+  /** The last view with the new prompt, before the user touched the page. */
+  private untouched: View | undefined;
 
   constructor(
     private readonly before: View,
@@ -41,6 +43,8 @@ export class Reply {
     const quiet = performance.now() - this.changedAt;
     if (view.html.length > MAX_HTML) throw new Stopped("page_error");
 
+    if (this.begun && this.isDisturbed(view)) throw new Stopped("no_reply");
+
     this.html = this.begun ? view.html : "";
     const hasContent = this.begun && (view.html !== "" || view.pictures.length > 0);
     this.wasBusy ||= busy && (this.knowsStop || hasContent);
@@ -50,5 +54,18 @@ export class Reply {
     }
     // A page that gives no sign of writing is done when it has been quiet for a while.
     return this.sameLooks >= SETTLE_LOOKS && (this.wasBusy || quiet >= UNSURE_MS);
+  }
+
+  /** Half a reply, or one from another conversation, looks just like a finished one. */
+  private isDisturbed(view: View): boolean {
+    const known = this.untouched ?? view;
+    const isSameVisit = view.visit === known.visit;
+    // A page may move to the conversation's own address, but not once the reply has begun.
+    if (!isSameVisit && this.html !== "") return true;
+    if (isSameVisit && view.touches !== known.touches) {
+      return view.stops !== known.stops || view.lastPrompt !== known.lastPrompt;
+    }
+    this.untouched = view; // left alone, a page may redraw the prompt as it likes
+    return false;
   }
 }
