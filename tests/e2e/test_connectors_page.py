@@ -92,3 +92,15 @@ def test_a_connector_is_paired_used_and_unpaired(
     expect(row).to_have_count(0)
     assert wait_until(lambda: page.got("refused"))[0]["reason"] == "unpaired"
     window.run_command("Notifications: Clear All Notifications")
+
+    window.page.evaluate("navigator.clipboard.writeText('')")
+    settings.press("Pair", "Pairing")  # the page's own buttons do the same
+    chat.confirm("Copy Anyway")
+    again = StandIn(clipboard(window, "handrail-pair."), title="Again")
+    request.addfinalizer(again.close)
+    again.dial()
+    expect(settings.row("Again")).to_contain_text("ready")
+    settings.press("Unpair", "Again")
+    expect(settings.main).to_contain_text("None yet.")
+    assert wait_until(lambda: again.got("refused"))[0]["reason"] == "unpaired"
+    window.run_command("Notifications: Clear All Notifications")
