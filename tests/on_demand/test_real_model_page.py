@@ -25,9 +25,11 @@ def test_a_real_model_answers_twice_in_one_page_conversation(model, tmp_path):
         assert second["status"] == "done", second
         with browser.user() as user:
             shown = user.tab(url).locator(".agentic-content").all_inner_texts()
+            asked = user.tab(url).get_by_label("User message with actions").all_inner_texts()
 
-    assert "paris" in first["text"].lower()
-    assert second["text"]  # a model this small may be wrong, but it must be what the page shows
+    assert [("France" in text, "Italy" in text) for text in asked] == [(True, False), (False, True)]
+    # A model this small may be wrong, but its answers must be what the page shows.
+    assert first["text"] and second["text"]
     assert [text.strip() for text in shown] == [first["text"], second["text"]]
 
 
