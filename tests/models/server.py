@@ -7,7 +7,9 @@ import socket
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
+
+from support.streaming_handler import StreamingHandler
 
 SILENCE = object()  # as a chunk: say nothing more until the client hangs up
 DROP = object()  # as a chunk or a whole answer: break the connection
@@ -78,17 +80,7 @@ class Server:
         self._server.server_close()
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
-    def handle(self):
-        with suppress(OSError):
-            super().handle()
-
+class _Handler(StreamingHandler):
     def do_POST(self):
         owner, seen = self.server.owner, self._seen()
         if self.command == "GET" or self.path in owner.pages:

@@ -2,9 +2,10 @@
 
 import json
 import threading
-from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
+
+from support.streaming_handler import StreamingHandler
 
 KEY = "l2m_test_4f9a1c7e2b8d6035"
 WEBHOOK_PATH = "vscode-l2m-agent"
@@ -77,17 +78,7 @@ class L2mServer(ThreadingHTTPServer):
         return step if isinstance(step, Run | Raw) else Run(step)
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
-    def handle(self):
-        with suppress(ConnectionError):
-            super().handle()
-
+class _Handler(StreamingHandler):
     def do_GET(self):
         self.server.calls.append((self.path, self.headers.get("Authorization")))
         found = self.server.files.get(self.path, Raw("Not here", 404))
@@ -131,7 +122,7 @@ class _Handler(BaseHTTPRequestHandler):
         self._event("result", **self._result(run))
         if run.error:
             self._event("error", message=run.error)
-        self._chunk(b"")
+        self.send_chunk(b"")
 
     def _result(self, run):
         ending = {"status": "error", "error": run.error} if run.error else {"output": run.output}
@@ -140,10 +131,7 @@ class _Handler(BaseHTTPRequestHandler):
         return {**ids, "status": run.status, **times, "nodeResults": [], **ending}
 
     def _event(self, name, **data):
-        self._chunk(f"event: {name}\ndata: {json.dumps(data)}\n\n".encode())
-
-    def _chunk(self, data):
-        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+        self.send_chunk(f"event: {name}\ndata: {json.dumps(data)}\n\n".encode())
 
     def _send(self, raw):
         body = raw.body.encode() if isinstance(raw.body, str) else raw.body

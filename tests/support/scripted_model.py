@@ -3,9 +3,10 @@
 import base64
 import json
 import threading
-from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import ThreadingHTTPServer
+
+from support.streaming_handler import StreamingHandler
 
 
 @dataclass
@@ -83,17 +84,7 @@ class ScriptedModel:
         return number, Say(step) if isinstance(step, str) else step
 
 
-class _Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-    disable_nagle_algorithm = True
-
-    def log_message(self, *_):
-        pass
-
-    def handle(self):
-        with suppress(ConnectionError):
-            super().handle()
-
+class _Handler(StreamingHandler):
     def do_GET(self):
         if self.path == "/v1/models":
             self._send_json(200, {"object": "list", "data": [{"id": "scripted"}]})
@@ -133,15 +124,12 @@ class _Handler(BaseHTTPRequestHandler):
             self._delta({"tool_calls": [{**entry, "type": "function"}]})
         usage = step.usage and {"prompt_tokens": step.usage[0], "completion_tokens": step.usage[1]}
         self._delta({}, step.finish or ("tool_calls" if step.calls else "stop"), usage=usage)
-        self._chunk(b"data: [DONE]\n\n")
-        self._chunk(b"")
+        self.send_chunk(b"data: [DONE]\n\n")
+        self.send_chunk(b"")
 
     def _delta(self, delta, finish=None, **extra):
         event = {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}], **extra}
-        self._chunk(f"data: {json.dumps(event)}\n\n".encode())
-
-    def _chunk(self, data):
-        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+        self.send_chunk(f"data: {json.dumps(event)}\n\n".encode())
 
     def _send_json(self, status, value, headers=None):
         body = json.dumps(value).encode()
