@@ -52,7 +52,13 @@ class InspectorsPage(SettingsPage):
         return self.main.get_by_role("row").filter(has_text=text)
 
     def open_row(self, text):
-        self.row(text).get_by_role("rowheader").get_by_role("button").click()
+        """The list stays until the row's page has come, and has buttons of the same names."""
+        link = self.row(text).get_by_role("rowheader").get_by_role("button")
+        opened = self.main.get_by_role("rowheader").get_by_role(
+            "button", name=link.inner_text(), exact=True
+        )
+        link.click()
+        expect(opened).to_have_count(0)
 
     def search(self, words):
         self.main.get_by_role("searchbox").fill(words)
