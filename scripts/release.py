@@ -38,8 +38,8 @@ def main() -> None:
 
 def build(version: str, source: Path, built: Path) -> None:
     commit = git("rev-parse", "HEAD").decode().strip()
-    with tarfile.open(fileobj=BytesIO(git("archive", commit))) as archive:
-        archive.extractall(source, filter="data")
+    with zipfile.ZipFile(BytesIO(git("archive", "--format=zip", commit))) as archive:
+        archive.extractall(source)
     # uv builds the wheel from the sdist, which shows that the sdist is whole.
     uv(source, "build", "--no-create-gitignore", "--out-dir", str(built))
     (wheel,), (sdist,) = built.glob("*.whl"), built.glob("*.tar.gz")
