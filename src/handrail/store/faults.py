@@ -2,6 +2,7 @@
 
 import sqlite3
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar
 
 import msgspec
@@ -38,11 +39,11 @@ def explained(path: str, error: Exception) -> StoreError:
 
 def decoder(kind: Any) -> Decode[Any]:
     """SQLite keeps no checksums, so damage within a record shows only here."""
-    decode = msgspec.msgpack.Decoder(kind).decode
+    built = cache(lambda: msgspec.msgpack.Decoder(kind))  # most starts read none of most kinds
 
     def decode_stored(record: bytes) -> Any:
         try:
-            return decode(record)
+            return built().decode(record)
         except (msgspec.DecodeError, UnicodeDecodeError, TypeError) as error:
             raise StoreError(
                 f"A record in this workspace's history is damaged: {error}",
