@@ -52,6 +52,33 @@ def test_settings_saved_on_windows_are_read_and_kept(project, encoding):
     )
 
 
+def test_a_setting_joins_a_table_that_is_spread_over_the_file(project):
+    project.configure("[providers.openai]\nretries = 1\n[team]\n[providers.gemini]\nretries = 2")
+    project.connect().call("setup/save", {"provider": "ollama", "base_url": "http://127.0.0.1:1"})
+    providers = load_settings(str(project.home / "config.toml")).providers
+    assert (providers["ollama"].base_url, providers["gemini"].retries) == ("http://127.0.0.1:1", 2)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [("mcp", "add", "new", "--", "cat"), ("rules", "remove", "allow", "ls")],
+    ids=" ".join,
+)
+def test_a_read_only_settings_file_is_named(project, command):
+    project.configure('[commands]\nallow = ["ls"]')
+    (file := project.home / "config.toml").chmod(0o444)
+    refused = project.cli(*command)
+    assert refused.returncode == 2 and f"Cannot write {file}" in refused.stderr
+
+
+def test_a_change_that_would_displace_other_settings_is_refused(project):
+    project.configure('mcp.old.command = "cat"\ncommands.deny = ["rm"]')
+    before = (file := project.home / "config.toml").read_bytes()
+    refused = project.cli("mcp", "add", "new", "--", "cat")
+    assert refused.returncode == 2 and "dotted keys" in refused.stderr
+    assert file.read_bytes() == before
+
+
 def test_without_a_key_store_the_key_goes_to_a_private_file(project, model):
     saved = project.connect().call(
         "setup/save", {"provider": "openai-compatible", "key": "stored-key"}

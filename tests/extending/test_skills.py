@@ -98,6 +98,7 @@ def test_a_broken_skill_is_skipped_with_one_notice(project):
     add_skill(project, ".agents/skills/yaml", header="metadata: {a\n")
     add_skill(project, ".agents/skills/deep", header="metadata: " + "[" * 5000 + "\n")
     project.write(".agents/skills/bare/SKILL.md", "No front matter")
+    add_skill(project, ".agents/skills/huge", body="word " * 60_000)
     task = project.start()
     task.result()
     project.start(chat=task.chat).result()
@@ -105,6 +106,7 @@ def test_a_broken_skill_is_skipped_with_one_notice(project):
     (notice,) = (item["text"] for item in items if item["type"] == "notice")
     assert "bare/SKILL.md: Its front matter has no `description`" in notice
     assert notice.count("is not valid YAML") == 2
+    assert "huge/SKILL.md: The file is over 256 KiB" in notice
     assert "|good: Folded text" in first_message(project) and "|yaml" not in first_message(project)
 
 

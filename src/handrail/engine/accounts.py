@@ -1,12 +1,11 @@
 """Signs the user in to a team server, and out again."""
 
 import asyncio
-from collections.abc import Mapping, MutableMapping
-from typing import Any
+from collections.abc import Mapping
 
 from handrail.engine.workspace import Workspace
 from handrail.host.credentials import check_key, has_key_store
-from handrail.host.settings import save_settings
+from handrail.host.settings import save_values
 from handrail.models.port import Caller
 from handrail.protocol.errors import HandrailError, UsageError
 from handrail.protocol.methods.account import LoggedIn, LoggedOut, Selection
@@ -36,13 +35,8 @@ async def sign_in(
         raise UsageError(
             f"{address} does not accept that key. Make a new one at {address}/account."
         ) from None
-
-    def change(settings: MutableMapping[str, Any]) -> None:
-        settings.setdefault("team", {})
-        settings["team"]["url"] = address
-
     if workspace.caller(env).settings.team.url != address:
-        save_settings(workspace.config_file, change)
+        save_values(workspace.config_file, {("team", "url"): address})
     name, key_store = credential_name(address), None
     if not client_can_keep or await asyncio.to_thread(has_key_store):
         key_store = await asyncio.to_thread(workspace.credentials.put, name, key)

@@ -5,7 +5,7 @@ from typing import Any
 
 from handrail.engine.workspace import Workspace
 from handrail.host.paths import locate
-from handrail.host.settings import LiveSettings, change_settings, load_settings
+from handrail.host.settings import LiveSettings, load_settings, save_settings
 from handrail.policy.decide import Rules
 from handrail.policy.privacy import Privacy
 from handrail.protocol.effects import Effect, UseService
@@ -58,7 +58,7 @@ class TaskRulebook:
             settings[table].setdefault("allow", [])
             settings[table]["allow"].append(rule)
 
-        change_settings(self._workspace.config_file, add)
+        save_settings(self._workspace.config_file, add)
 
     def accepted_commands(self) -> set[str]:
         return accepted_commands(self._workspace)
@@ -86,4 +86,4 @@ def remove_rule(workspace: Workspace, kind: str, rule: str) -> None:
             while rule in settings[table][kind]:
                 settings[table][kind].remove(rule)
 
-    change_settings(workspace.config_file, remove)
+    save_settings(workspace.config_file, remove)

@@ -1,10 +1,7 @@
 """Saves the choices of `handrail setup`."""
 
-from collections.abc import MutableMapping
-from typing import Any
-
 from handrail.engine.workspace import Workspace
-from handrail.host.settings import change_settings
+from handrail.host.settings import save_values
 from handrail.models.providers import KEYLESS, NAMEABLE, TEAM
 from handrail.protocol.errors import UsageError
 from handrail.protocol.methods.models import SavedSetup, SaveSetup
@@ -17,20 +14,12 @@ def save_setup(choices: SaveSetup, workspace: Workspace) -> SavedSetup:
         raise UsageError("A team server's address and key are set by `handrail login`. Use that.")
     if NAMEABLE[choices.provider] in KEYLESS and (choices.key or choices.base_url):
         raise UsageError(f"{choices.provider}: models take no address and no key. Leave them out.")
-
-    def change(settings: MutableMapping[str, Any]) -> None:
-        if choices.model:
-            prefix = f"{choices.provider}:"
-            settings["model"] = prefix + choices.model.removeprefix(prefix)
-        if choices.base_url:
-            settings.setdefault("providers", {})
-            settings["providers"].setdefault(choices.provider, {})
-            settings["providers"][choices.provider]["base_url"] = choices.base_url
-
-    try:
-        if choices.model or choices.base_url:
-            change_settings(workspace.config_file, change)
-        key_store = choices.key and workspace.credentials.put(choices.provider, choices.key)
-    except OSError as error:
-        raise UsageError(f"Cannot save the setup: {error}.") from None
+    values: dict[tuple[str, ...], str] = {}
+    if choices.model:
+        prefix = f"{choices.provider}:"
+        values[("model",)] = prefix + choices.model.removeprefix(prefix)
+    if choices.base_url:
+        values["providers", choices.provider, "base_url"] = choices.base_url
+    save_values(workspace.config_file, values)
+    key_store = choices.key and workspace.credentials.put(choices.provider, choices.key)
     return SavedSetup(workspace.config_file, key_store or None)

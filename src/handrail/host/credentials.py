@@ -47,10 +47,7 @@ class Credentials:
         except keyring.errors.KeyringError:
             listed[provider] = key
             where = f"{self.path}, which only you can read (this system has no usable key store)"
-        if raw is None:
-            files.create(self.path, msgspec.json.encode(listed), 0o600)
-        else:
-            files.replace(self.path, raw, msgspec.json.encode(listed))
+        files.save_private(self.path, raw, msgspec.json.encode(listed))
         return where
 
     def delete(self, name: str) -> None:
@@ -62,7 +59,7 @@ class Credentials:
 
             with suppress(keyring.errors.KeyringError):  # unlisted, it is never read again
                 keyring.delete_password(_SERVICE, name)
-        files.replace(self.path, raw, msgspec.json.encode(listed))
+        files.save_private(self.path, raw, msgspec.json.encode(listed))
 
     def _listed(self, raw: bytes | None) -> dict[str, str | None]:
         try:

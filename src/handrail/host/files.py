@@ -10,7 +10,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from handrail.protocol.errors import HandrailError
+from handrail.protocol.errors import ConflictError, HandrailError, UsageError
 
 MAX_FILE_BYTES = 32 * 2**20
 
@@ -24,6 +24,10 @@ else:
 
 class FileChangedError(HandrailError):
     """The file no longer holds what the change was made for. Nothing was written."""
+
+
+class ReadOnlyError(HandrailError):
+    pass
 
 
 def digest(content: bytes) -> str:
@@ -67,7 +71,7 @@ def replace(path: str, expected: bytes, content: bytes) -> None:
         with opened(folder, name, os.O_RDWR) as old, opened(folder, draft, _NEW_FILE) as new:
             status = os.fstat(old)
             if not status.st_mode & 0o222:
-                raise HandrailError("The file is read-only. Ask the user before changing that.")
+                raise ReadOnlyError("The file is read-only. Ask the user before changing that.")
             can_swap = _copy_identity(old, status, new) and status.st_nlink == 1
             _fill(new, content)  # even if it is not swapped in, it shows that the disk has room
         with opened(folder, name, os.O_RDWR) as old:
@@ -83,6 +87,21 @@ def replace(path: str, expected: bytes, content: bytes) -> None:
         if name.endswith(".py") and -1 < int(status.st_mtime) - time.time() < 60:
             with suppress(OSError):
                 os.utime(name, (time.time(), int(status.st_mtime) + 1), dir_fd=folder)
+
+
+def save_private(path: str, found: bytes | None, content: bytes) -> None:
+    """For settings and keys: a new file is for the user alone, and an error names the file."""
+    try:
+        if found is None:
+            create(path, content, 0o600)
+        else:
+            replace(path, found, content)
+    except FileChangedError:
+        raise ConflictError(f"{path} has just changed. Nothing was saved. Try again.") from None
+    except ReadOnlyError:
+        raise UsageError(f"Cannot write {path}: it is read-only. Make it writable.") from None
+    except OSError as error:
+        raise UsageError(f"Cannot write {path}: {error.strerror}. Make it writable.") from None
 
 
 def tidy_interrupted_write(path: str, before: bytes | None, after: bytes) -> bool:
@@ -179,9 +198,8 @@ def _content(file: int, limit: int = MAX_FILE_BYTES) -> bytes:
     if not stat.S_ISREG(status.st_mode):
         raise HandrailError("It is not a regular file.")
     if status.st_size > limit:
-        raise HandrailError(
-            f"The file is over {limit >> 20} MiB. Search it, or use a command on it."
-        )
+        size = f"{limit / 2**20:.0f} MiB" if limit >= 2**20 else f"{limit >> 10} KiB"
+        raise HandrailError(f"The file is over {size}. Search it, or use a command on it.")
     with open(file, "rb", buffering=0, closefd=False) as stream:
         return stream.readall()
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, MutableMapping
+from collections.abc import Callable, Mapping, MutableMapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -43,7 +43,7 @@ def load_settings(path: str) -> Settings:
     return settings
 
 
-def change_settings(path: str, change: Callable[[MutableMapping[str, Any]], None]) -> None:
+def save_settings(path: str, change: Callable[[MutableMapping[str, Any]], None]) -> None:
     """Comments, layout and encoding are kept."""
     import tomlkit
 
@@ -53,21 +53,29 @@ def change_settings(path: str, change: Callable[[MutableMapping[str, Any]], None
     decoded = decode(raw or b"")
     document = tomlkit.parse(decoded.text)
     change(document)
-    text = tomlkit.dumps(document)
+    text, written = tomlkit.dumps(document), None
+    # A table that tomlkit adds among dotted keys takes in the settings below it.
+    with suppress(tomlkit.exceptions.ParseError):
+        written = _filled(tomlkit.parse(text).unwrap())
+    if written != _filled(document.unwrap()):
+        raise UsageError(
+            f"{path} was not changed: that would displace other settings. Write its dotted keys, "
+            "such as a.b.c = 1, under headings such as [a.b], and try again."
+        )
     if decoded.text.count("\r\n") == decoded.text.count("\n") > 0:  # tomlkit adds lines with LF
         text = re.sub(r"\r?\n", "\r\n", text)
-    content = decoded.encode(text)
-    if raw is None:
-        files.create(real, content, 0o600)
-    else:
-        files.replace(real, raw, content)
+    files.save_private(real, raw, decoded.encode(text))
 
 
-def save_settings(path: str, change: Callable[[MutableMapping[str, Any]], None]) -> None:
-    try:
-        change_settings(path, change)
-    except OSError as error:
-        raise UsageError(f"Cannot write {path}: {error.strerror}. Make it writable.") from None
+def save_values(path: str, values: Mapping[tuple[str, ...], object]) -> None:
+    """Each is named by its tables and its key. None removes one."""
+
+    def change(document: MutableMapping[str, Any]) -> None:
+        for keys, value in values.items():
+            _put(document, keys, value)
+
+    if values:
+        save_settings(path, change)
 
 
 class LiveSettings:
@@ -86,6 +94,24 @@ class LiveSettings:
         if stamp != self._stamp:
             self._settings, self._stamp = load_settings(self._path), stamp
         return self._settings
+
+
+def _put(table: MutableMapping[str, Any], keys: Sequence[str], value: object) -> None:
+    key, *rest = keys
+    if rest and key in table:
+        _put(table[key], rest, value)
+    elif value is None:
+        table.pop(key, None)
+    else:  # in one step: a table that is spread over the file loses what is put in a new part
+        for inner in reversed(rest):
+            value = {inner: value}
+        table[key] = value
+
+
+def _filled(table: dict[str, Any]) -> dict[str, Any]:
+    """Without its empty tables, which need no line in the file."""
+    inner = {key: _filled(v) if isinstance(v, dict) else v for key, v in table.items()}
+    return {key: value for key, value in inner.items() if value != {}}
 
 
 def _quote_line(text: str, error: str) -> str:

@@ -10,7 +10,7 @@ import msgspec
 from msgspec.structs import replace
 
 from handrail.host.credentials import Credentials
-from handrail.host.settings import change_settings, load_settings
+from handrail.host.settings import load_settings, save_settings
 from handrail.mcp.configuration import check_shape, login_command
 from handrail.mcp.secrets import credential_name, stored_names, without_secrets
 from handrail.protocol.errors import UsageError
@@ -61,7 +61,7 @@ class ServerBook:
             else:
                 settings["mcp"] = {name: table}
 
-        change_settings(self._file, change)
+        save_settings(self._file, change)
         if missing := [secret for secret in stored_names(server) if secret not in secrets]:
             lines.append(f"To give it {', '.join(missing)}, run: {login_command(name)}")
         return " ".join(filter(None, lines))
@@ -76,11 +76,11 @@ class ServerBook:
             for rule in [rule for rule in allowed if rule.startswith(f"mcp {name}/")]:
                 allowed.remove(rule)
 
-        change_settings(self._file, change)
+        save_settings(self._file, change)
 
     def switch(self, name: str, enabled: bool) -> None:
         self.get(name)
-        change_settings(self._file, lambda settings: settings["mcp"][name].update(enabled=enabled))
+        save_settings(self._file, lambda settings: settings["mcp"][name].update(enabled=enabled))
 
     def save_secrets(self, name: str, values: Mapping[str, str]) -> str:
         if unknown := set(values) - set(stored_names(self.get(name))):

@@ -1,8 +1,7 @@
 """What an editor's settings page reads and changes."""
 
 import asyncio
-from collections.abc import MutableMapping
-from typing import Any, Literal, get_args
+from typing import Literal, get_args
 from weakref import WeakKeyDictionary
 
 import msgspec
@@ -11,7 +10,7 @@ from handrail.engine.connection import Connection
 from handrail.engine.service import Service
 from handrail.engine.setup import save_setup
 from handrail.host.credentials import check_key, has_key_store
-from handrail.host.settings import load_settings, save_settings
+from handrail.host.settings import load_settings, save_values
 from handrail.models.addresses import checked_url, first_set, settings_of
 from handrail.models.endpoint import own_key
 from handrail.models.providers import PROVIDERS, Provider
@@ -32,7 +31,6 @@ from handrail.protocol.methods.settings import (
 from handrail.protocol.settings import ContextSettings
 from handrail.team.keys import as_variables
 
-Document = MutableMapping[str, Any]
 _lent_variables: WeakKeyDictionary[Connection, set[str]] = WeakKeyDictionary()
 
 
@@ -47,17 +45,12 @@ async def settings_read(engine: Service, params: Params, client: Connection) -> 
 
 
 async def settings_save(engine: Service, params: SavePreferences, client: Connection) -> Empty:
-    limits = {name: _checked_limit(name, value) for name, value in params.context.items()}
-
-    def change(settings: Document) -> None:
-        for name, value in limits.items():
-            settings.setdefault("context", {})
-            settings["context"][name] = value
-        if params.exclude is not None:
-            settings["exclude"] = [pattern for pattern in params.exclude if pattern.strip()]
-
-    if limits or params.exclude is not None:
-        save_settings(engine.workspace.config_file, change)
+    values: dict[tuple[str, ...], object] = {
+        ("context", name): _checked_limit(name, value) for name, value in params.context.items()
+    }
+    if params.exclude is not None:
+        values[("exclude",)] = [pattern for pattern in params.exclude if pattern.strip()]
+    save_values(engine.workspace.config_file, values)
     if params.instructions is not None:
         engine.workspace.store.put_facts({"instructions": params.instructions.strip() or None})
     return Empty()
@@ -83,14 +76,8 @@ async def provider_list(engine: Service, params: Params, client: Connection) -> 
 
 async def provider_address(engine: Service, params: SaveAddress, client: Connection) -> Empty:
     provider = _provider(params.provider)
-    if params.base_url:
-        url = checked_url(provider, params.base_url)
-        save_setup(SaveSetup(provider=provider.name, base_url=url), engine.workspace)
-    else:
-        save_settings(
-            engine.workspace.config_file,
-            lambda s: s.get("providers", {}).get(provider.name, {}).pop("base_url", 0),
-        )
+    url = checked_url(provider, params.base_url) if params.base_url else None
+    save_values(engine.workspace.config_file, {("providers", provider.name, "base_url"): url})
     return Empty()
 
 

@@ -1,9 +1,6 @@
-from collections.abc import MutableMapping
-from typing import Any
-
 from handrail.engine.connection import Connection
 from handrail.engine.service import Service
-from handrail.host.settings import load_settings, save_settings
+from handrail.host.settings import load_settings, save_values
 from handrail.models import registry
 from handrail.protocol.messages import Usage
 from handrail.protocol.methods.base import Params
@@ -27,15 +24,6 @@ async def caps_read(engine: Service, params: Params, client: Connection) -> Caps
 
 
 async def caps_save(engine: Service, params: SaveCaps, client: Connection) -> Caps:
-    values = dict(parse_cap(name, text) for name, text in params.caps.items())
-
-    def change(settings: MutableMapping[str, Any]) -> None:
-        settings.setdefault("spending", {})
-        for setting, value in values.items():
-            if value is None:
-                settings["spending"].pop(setting, None)
-            else:
-                settings["spending"][setting] = value
-
-    save_settings(engine.workspace.config_file, change)
+    caps = (parse_cap(name, text) for name, text in params.caps.items())
+    save_values(engine.workspace.config_file, {("spending", key): value for key, value in caps})
     return await caps_read(engine, params, client)

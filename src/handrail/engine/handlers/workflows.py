@@ -1,8 +1,6 @@
 import asyncio
 import os
-from collections.abc import MutableMapping
 from contextlib import suppress
-from typing import Any
 
 import msgspec
 
@@ -10,7 +8,7 @@ from handrail.engine.connection import Connection
 from handrail.engine.service import Service
 from handrail.host import files
 from handrail.host.credentials import check_key, has_key_store
-from handrail.host.settings import save_settings
+from handrail.host.settings import save_values
 from handrail.models.port import Caller
 from handrail.protocol.errors import HandrailError, UsageError
 from handrail.protocol.items import AttachmentItem
@@ -66,17 +64,8 @@ async def workflow_configure(
         check_key(key)
     if key and not address:
         raise UsageError("A key is good for one address. Give the server's address with it.")
-
-    def change(settings: MutableMapping[str, Any]) -> None:
-        settings.setdefault("workflow", {})
-        for name, value in changes.items():
-            if value == "":
-                settings["workflow"].pop(name, None)
-            else:
-                settings["workflow"][name] = value
-
-    if changes:
-        save_settings(workspace.config_file, change)
+    values = {name: None if value == "" else value for name, value in changes.items()}
+    save_values(workspace.config_file, {("workflow", key): value for key, value in values.items()})
     name, key_store = credential_name(str(address), WORKFLOW_KEY), None
     if key and (not params.can_keep or await asyncio.to_thread(has_key_store)):
         key_store = await asyncio.to_thread(workspace.credentials.put, name, key)
