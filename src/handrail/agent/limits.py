@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from msgspec import Struct
 
+from handrail import installation
 from handrail.models.charges import Grant, Quote, Shortfall
 
 _POLL_SECONDS = 0.02  # the reservations in the way may be another engine's, which sends no word
@@ -26,6 +27,8 @@ class Limits(Struct):
     subagents: int = 0
 
     def check(self) -> None:
+        if installation.is_replaced():
+            self.pause_reason = installation.REPLACED
         if self.pause_reason:
             raise Paused(self.pause_reason)
 

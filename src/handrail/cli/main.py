@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 
+from handrail import installation
 from handrail.cli import exits
 from handrail.cli.arguments import COMMANDS, Parser
 from handrail.cli.text import warn
@@ -32,6 +33,8 @@ def main() -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
+    if argv[:1] != ["server"]:  # its administrator restarts it, and nobody else could
+        installation.guard_imports()
     if not argv or argv[0].startswith("-"):
         return _run_module("interactive", argv)
     name, *rest = argv

@@ -5,6 +5,7 @@ from __future__ import annotations
 import signal
 from collections.abc import Callable
 
+from handrail import installation
 from handrail.cli.text import one_line, warn
 from handrail.cli.views.base import View, is_shown, is_unfinished
 from handrail.cli.workspace import mutation
@@ -101,6 +102,8 @@ class Task:
         if result["status"] != "done" or any(
             self.state.get(name) for name in ("follow_ups", "plan_awaits_approval", "worktree")
         ):
+            if installation.is_replaced():  # the result has said how to go on
+                return
             from handrail.cli.next_steps import mention_next_steps
 
             mention_next_steps(self, result, key_option)

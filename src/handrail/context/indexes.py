@@ -63,9 +63,9 @@ class Indexes:
         return self._updates[folder]
 
     async def _update(self, folder: str, scope: Scope, is_awaited: bool) -> None:
-        from handrail.context.index import searching, updating
-
         with suppress(HandrailError, OSError):  # ranking does without, and the next one tries again
+            from handrail.context.index import searching, updating
+
             if scope.limits.index_megabytes:
                 listing = await self._listings.current(folder)
                 await updating.update(self._file(folder), listing, scope, is_awaited)

@@ -123,10 +123,8 @@ class Connection(Link):
             return
         if frame.method is None:
             self._answered(frame)
-        elif (area := area_of(frame.method)) is None:
-            self._fail(frame.id, _NO_SUCH_METHOD, f"There is no method {frame.method[:100]!r}.")
         else:
-            handler = asyncio.create_task(self._handle(area, frame.method, frame))
+            handler = asyncio.create_task(self._handle(frame.method, frame))
             self._handlers.add(handler)
             handler.add_done_callback(self._handlers.discard)
 
@@ -135,8 +133,11 @@ class Connection(Link):
             None, _PARSE_ERROR, f"A message may have {MAX_FRAME_BYTES >> 20} MiB. Send less."
         )
 
-    async def _handle(self, area: str, method: str, frame: _Frame) -> None:
+    async def _handle(self, method: str, frame: _Frame) -> None:
         try:
+            if (area := area_of(method)) is None:
+                self._fail(frame.id, _NO_SUCH_METHOD, f"There is no method {method[:100]!r}.")
+                return
             try:
                 params = msgspec.json.decode(frame.params, type=methods_of(area)[method][0])
             except (ValueError, msgspec.DecodeError) as error:

@@ -4,12 +4,14 @@ import gc
 import os
 import sys
 
+from handrail import installation
 from handrail.protocol.errors import HandrailError
 from handrail.rpc.launch import BUSY, READY, tell_launcher
 
 
 def main() -> None:
     gc.disable()  # nothing that start-up creates is garbage
+    installation.guard_imports()
     root, state, config_file = sys.argv[1:]
     from handrail.engine.lock import try_lock
 

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from msgspec.structs import replace
 
+from handrail import installation
 from handrail.agent.journal import Journal
 from handrail.engine.briefings import Briefings
 from handrail.engine.connection import Connection
@@ -40,6 +41,7 @@ class Tasks:
             self._workspace.check_root()
 
     async def start(self, request: StartTask, client: Connection) -> TaskReceipt:
+        installation.check()
         _check(request)
         if not (request.chat or request.continue_latest):
             return await self._starter.start(request, client, None)

@@ -8,9 +8,11 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec.structs import replace
 
+from handrail import installation
 from handrail.agent.journal import Journal
 from handrail.agent.limits import Paused
 from handrail.agent.loop import Answered
+from handrail.gate.aftercare import importing_if_slow
 from handrail.gate.checkpoints import Checkpoints
 from handrail.gate.conflicts import check_unclaimed
 from handrail.gate.containment import Containment
@@ -62,8 +64,9 @@ class Gate:
         return self._checkpoints.idle_time()
 
     async def answer(self, call: ToolCall) -> Answered:
-        answered = await self._answer(call)
-        return await self._hooks.after(call, answered) if self._hooks else answered
+        with importing_if_slow():
+            answered = await self._answer(call)
+            return await self._hooks.after(call, answered) if self._hooks else answered
 
     async def _answer(self, call: ToolCall) -> Answered:
         report = Report(call, self._journal, self._bench.redactor)
@@ -101,6 +104,7 @@ class Gate:
         check_unclaimed(effect, self._journal)
         await self._guide.look(effect, report.item.id)
         decision = await self._judge.admit(plan, report.ruled)
+        installation.check()  # an effect may need code to end that can no longer be imported
         check_unclaimed(effect, self._journal)
         report.admitted(effect, plan.diff)
         self._bench.coverage.note_written(effect)
@@ -142,7 +146,7 @@ def prepared(tool: AnyTool, call: ToolCall, report: Report, bench: Bench) -> Pla
 def failures_told(report: Report, redactor: Redactor) -> Iterator[None]:
     try:
         yield
-    except (StoreError, Paused):
+    except (StoreError, Paused, installation.ReplacedError):
         raise
     except RefusedError as refusal:
         report.ruled(refusal.ruling)

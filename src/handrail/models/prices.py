@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 import time
 from contextlib import suppress
 from importlib.util import find_spec
@@ -10,6 +9,7 @@ from importlib.util import find_spec
 import msgspec
 from msgspec import Struct
 
+from handrail import installation
 from handrail.protocol.messages import Usage
 from handrail.protocol.settings import ModelSettings
 
@@ -112,8 +112,7 @@ def _edition() -> str:
 
 
 async def _ask_genai_prices(queries: list[Query]) -> list[PriceCard] | None:
-    # -P keeps the working folder, which may be the user's project, off the import path.
-    command = (sys.executable, "-P", "-m", "handrail.models.price_lookup")
+    command = installation.python("-m", "handrail.models.price_lookup")
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(*command, stdin=pipe, stdout=pipe)
     try:

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Mapping, Sequence
 
+from handrail import installation
 from handrail.protocol.errors import HandrailError, UsageError
 from handrail.rpc import places
 
@@ -45,8 +46,7 @@ def launch(
             os.makedirs(folder, 0o700, exist_ok=True)
         with open(log_path, "ab") as log:
             child = subprocess.Popen(
-                # -P, and a folder of our own: nothing in the workspace can be imported.
-                [sys.executable, "-P", "-c", code, *arguments],
+                installation.python("-c", code, *arguments),
                 cwd=state,
                 env=kept,
                 stdin=subprocess.PIPE,

@@ -7,6 +7,7 @@ from handrail.agent.journal import Journal
 from handrail.agent.limits import Limits, Paused
 from handrail.gate.checkpoints import Checkpoints
 from handrail.gate.closing import close_task
+from handrail.installation import ReplacedError
 from handrail.policy.faults import log_fault
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.items import TaskStatus
@@ -36,17 +37,19 @@ class Runner:
         if self._interruption:
             self._work.cancel()
         status, reason = await self._ending(self._work)
-        reason = reason and self._bench.redactor.mask(reason)
         try:
             await self._bench.closing.aclose()
         except Exception:  # the task still needs its result, or its client would wait for ever
             log_fault(self._bench.redactor)
         is_subagent = self._journal.parent is not None
-        if status == "cancelled" or is_subagent:
-            await self._bench.jobs.stop_task(self._journal.task)
-        # The sandbox cannot tell a job's new files from the user's, so none outlasts its task.
-        notices = [] if is_subagent else await self._bench.jobs.stop_confined(self._journal.chat)
         try:
+            reason = reason and self._bench.redactor.mask(reason)
+            if status == "cancelled" or is_subagent:
+                await self._bench.jobs.stop_task(self._journal.task)
+            # The sandbox cannot tell a job's new files from the user's, so none outlasts its task.
+            notices = (
+                [] if is_subagent else await self._bench.jobs.stop_confined(self._journal.chat)
+            )
             await self._take_leave(status)
             for notice in notices:
                 self._journal.notice(notice, "warning")
@@ -58,6 +61,10 @@ class Runner:
         except StoreError as error:  # the next task of this chat closes this one in the log
             self._journal.feed.show(self._journal.result("failed", str(error)))
             return "failed"
+        except ReplacedError as error:  # likewise
+            self._limits.pause_reason = str(error)
+            self._journal.feed.show(self._journal.result("paused", str(error)))
+            return "paused"
         return status
 
     def stop(self, reason: str, status: TaskStatus = "cancelled") -> None:
@@ -85,6 +92,9 @@ class Runner:
             return self._interruption or ("cancelled", None)
         except Paused as pause:
             return "paused", str(pause)
+        except ReplacedError as error:
+            self._limits.pause_reason = str(error)
+            return "paused", str(error)
         except HandrailError as error:
             return "failed", str(error)
         except Exception as error:

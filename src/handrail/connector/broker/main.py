@@ -5,6 +5,7 @@ import logging
 import os
 import sys
 
+from handrail import installation
 from handrail.connector.home import Home
 from handrail.host.lock import try_lock_file
 from handrail.protocol.errors import HandrailError
@@ -12,6 +13,7 @@ from handrail.rpc.launch import BUSY, READY, tell_launcher
 
 
 def main() -> None:
+    installation.guard_imports()
     home = Home(sys.argv[1])
     if try_lock_file(str(home.folder / "broker.lock")) is None:
         tell_launcher(BUSY)

@@ -2,10 +2,10 @@
 
 import asyncio
 import os
-import sys
 
 import msgspec
 
+from handrail import installation
 from handrail.context.commits import latest_commits
 from handrail.context.index.order import Order
 from handrail.context.listing import Listing
@@ -23,8 +23,7 @@ async def update(file: str, listing: Listing, scope: Scope, is_awaited: bool) ->
     room = scope.limits.index_megabytes * 10**6
     order = Order(file, listing.folder, paths, commits, scope.redactor.known, room, is_awaited)
     os.makedirs(os.path.dirname(file), 0o700, exist_ok=True)
-    # -P keeps the working folder, which may be the user's project, off the import path.
-    command = (sys.executable, "-P", "-m", "handrail.context.index.building")
+    command = installation.python("-m", "handrail.context.index.building")
     process = await asyncio.create_subprocess_exec(*command, stdin=asyncio.subprocess.PIPE)
     assert process.stdin
     try:

@@ -3,10 +3,10 @@
 import asyncio
 import os
 import subprocess
-import sys
 
 import msgspec
 
+from handrail import installation
 from handrail.engine.backup.orders import (
     GO_AHEAD,
     Failed,
@@ -25,7 +25,7 @@ from handrail.records.backup import vault
 async def carry_out(engine: Service, order: Order, client: Connection) -> Finished | Failed:
     private = dict.fromkeys(("SQLITE_TMPDIR", "TMP"), order.state_folder)  # TMP is for Windows
     worker = subprocess.Popen(
-        [sys.executable, "-P", "-m", "handrail.engine.backup.worker"],
+        installation.python("-m", "handrail.engine.backup.worker"),
         env=os.environ | private,
         bufsize=-1,
         stdin=subprocess.PIPE,

@@ -3,6 +3,7 @@ import os
 import msgspec
 
 import handrail
+from handrail import installation
 from handrail.engine.connection import Connection
 from handrail.engine.service import Service
 from handrail.protocol import PROTOCOL_VERSION
@@ -31,7 +32,7 @@ async def engine_status(engine: Service, params: Params, client: Connection) -> 
     return EngineStatus(
         protocol=PROTOCOL_VERSION,
         version=handrail.__version__,
-        build=engine.build,
+        build=engine.build + ", replaced" * installation.is_replaced(),
         pid=os.getpid(),
         root=engine.workspace.root,
         state_folder=engine.workspace.state_folder,

@@ -11,6 +11,7 @@ from contextlib import suppress
 
 import psutil
 
+from handrail import installation
 from handrail.host.text import decode, displayable
 from handrail.protocol.errors import HandrailError
 
@@ -41,7 +42,7 @@ async def readable(body: bytes, media_type: str, charset: str | None, url: str) 
 async def _converted(html: str, url: str) -> str:
     pipe = asyncio.subprocess.PIPE
     process = await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", __name__, url, stdin=pipe, stdout=pipe
+        *installation.python("-m", __name__, url), stdin=pipe, stdout=pipe
     )
     talk = asyncio.create_task(process.communicate(html.encode()))
     try:
