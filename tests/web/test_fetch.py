@@ -207,6 +207,13 @@ def test_a_proxy_is_given_the_checked_address(project, model, docs, inner):
     assert docs.requests[0][1]["Host"] == f"docs.test:{docs.port}"
 
 
+def test_an_authority_that_models_trust_is_trusted_too(project, model, docs):
+    project.env["REQUESTS_CA_BUNDLE"] = project.env.pop("SSL_CERT_FILE")
+    docs.pages = {"/": "<p>Inside the company"}
+    project.run(fetch(docs.url + "/"))
+    assert content(model.results[0]).endswith("Inside the company")
+
+
 def test_failures_name_their_cause(project, model, docs):
     del project.env["SSL_CERT_FILE"]
     urls = [docs.url, "https://unknown.test/", docs.url.replace("https", "http")]

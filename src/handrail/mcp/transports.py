@@ -18,6 +18,7 @@ from handrail.host.credentials import Credentials
 from handrail.mcp.configuration import inherited
 from handrail.mcp.oauth import auth_for
 from handrail.models.addresses import proxy_for
+from handrail.models.endpoint import named_authorities
 from handrail.models.trust import tls_context
 from handrail.protocol.errors import UsageError
 from handrail.protocol.settings import McpServer
@@ -80,7 +81,7 @@ class Http:
     ) -> None:
         self._server, self._url, self._credentials = server, server.url or "", credentials
         self._proxy = proxy_for(self._url, None, env)
-        self._tls = tls_context(env.get("SSL_CERT_FILE"), env.get("SSL_CERT_DIR"))
+        self._tls = tls_context(*named_authorities(env))
         self._on_token = on_token
         self._status = 200
 

@@ -14,7 +14,7 @@ from handrail.protocol.errors import UsageError
 if TYPE_CHECKING:
     from handrail.models.failures import Kind
 
-CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
+_CA_FILE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE")
 _HOSTED_TIMEOUT = 600.0
 _LOCAL_TIMEOUT = 1800.0  # reading a long prompt on a CPU takes many minutes
 _SHORTEST_SECRET = 4  # masking a dummy key such as "x" would only garble messages
@@ -75,17 +75,23 @@ async def reach(provider: Provider, url: str, caller: Caller) -> Endpoint:
 def endpoint_at(provider: Provider, url: str, key: str | None, caller: Caller) -> Endpoint:
     settings = settings_of(provider, caller)
     key = key.strip() if key else None
+    ca_file, ca_folder = named_authorities(caller.env)
     return Endpoint(
         provider=provider,
         url=url,
         key=key,
         headers={**provider.headers, **(_own_key_header(provider, key, caller) if key else {})},
         proxy=proxy_for(url, settings.proxy, caller.env),
-        ca_file=settings.ca_file or first_set(caller.env, CA_FILE_VARIABLES),
-        ca_folder=caller.env.get("SSL_CERT_DIR") or None,
+        ca_file=settings.ca_file or ca_file,
+        ca_folder=ca_folder,
         timeout=settings.timeout or usual_timeout(provider),
         retries=settings.retries,
     )
+
+
+def named_authorities(env: Mapping[str, str]) -> tuple[str | None, str | None]:
+    """A file and a folder of certificates, to be trusted beside the system's."""
+    return first_set(env, _CA_FILE_VARIABLES), env.get("SSL_CERT_DIR") or None
 
 
 def usual_timeout(provider: Provider) -> float:

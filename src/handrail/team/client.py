@@ -9,9 +9,9 @@ from urllib.parse import urlencode
 import msgspec
 
 from handrail.models import transport
-from handrail.models.addresses import first_set, proxy_for
+from handrail.models.addresses import proxy_for
 from handrail.models.curl import Transfer
-from handrail.models.endpoint import CA_FILE_VARIABLES, Endpoint
+from handrail.models.endpoint import Endpoint, named_authorities
 from handrail.models.failures import Failure
 from handrail.models.port import Caller
 from handrail.models.providers import TEAM
@@ -51,14 +51,15 @@ class _Refusal(msgspec.Struct):
 
 def endpoint_for(address: str, key: str | None, caller: Caller) -> Endpoint:
     settings = caller.settings.team
+    ca_file, ca_folder = named_authorities(caller.env)
     return Endpoint(
         provider=TEAM,
         url=address,
         key=key,
         headers={"Authorization": f"Bearer {key}"} if key else {},
         proxy=proxy_for(address, settings.proxy, caller.env),
-        ca_file=settings.ca_file or first_set(caller.env, CA_FILE_VARIABLES),
-        ca_folder=caller.env.get("SSL_CERT_DIR") or None,
+        ca_file=settings.ca_file or ca_file,
+        ca_folder=ca_folder,
         timeout=_SECONDS,
         retries=None,
     )

@@ -12,6 +12,7 @@ from yarl import URL
 from handrail.host.web.download import Reply, Route, download
 from handrail.host.web.markdown import readable
 from handrail.models.addresses import proxy_for
+from handrail.models.endpoint import named_authorities
 from handrail.models.trust import tls_context
 from handrail.policy import addresses
 from handrail.protocol.effects import UseChat, UseService
@@ -73,7 +74,7 @@ class _Fetching:
 
     async def _follow(self, url: URL) -> Outcome | Plan:
         env = self.bench.env
-        tls = tls_context(env.get("SSL_CERT_FILE") or None, env.get("SSL_CERT_DIR") or None)
+        tls = tls_context(*named_authorities(env))
         route = Route(addresses.is_public, tls, proxy_for(str(url), None, env))
         reply = await download(url, route)
         if reply.location is None:

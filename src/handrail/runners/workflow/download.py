@@ -7,7 +7,7 @@ from yarl import URL
 
 from handrail.host.web.download import Route, download
 from handrail.models.addresses import proxy_for
-from handrail.models.endpoint import Endpoint
+from handrail.models.endpoint import Endpoint, named_authorities
 from handrail.models.port import Caller
 from handrail.models.trust import tls_context
 from handrail.policy import addresses
@@ -64,5 +64,5 @@ def _route(url: URL, server: Endpoint | None, caller: Caller) -> Route:
         tls = tls_context(server.ca_file, server.ca_folder)
         return Route(lambda _: True, tls, server.proxy, anything | server.headers, MAX_BYTES)
     env = caller.env
-    tls = tls_context(env.get("SSL_CERT_FILE") or None, env.get("SSL_CERT_DIR") or None)
+    tls = tls_context(*named_authorities(env))
     return Route(addresses.is_public, tls, proxy_for(str(url), None, env), anything, MAX_BYTES)
