@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from handrail.agent.tally import Tally
 from handrail.agent.transcript import Transcript
-from handrail.host.paths import is_within
+from handrail.host.paths import moved
 from handrail.protocol.log import (
     SKILL_CATALOG,
     STANDING_LABELS,
@@ -154,8 +154,7 @@ class Replay:
         return replace(entry, changes=tuple(changes))
 
     def _path_now(self, path: str) -> str:
-        inside = is_within(path, self._root_then)
-        return self.root + path[len(self._root_then) :] if inside else path
+        return moved(path, self._root_then, self.root)
 
 
 def _only_standing(surroundings: str) -> str:

@@ -7,10 +7,11 @@ from msgspec.structs import replace
 
 from handrail.context.documents import file_section, image_section, selection_section
 from handrail.context.scope import Scope
-from handrail.context.sections import Section, lines_in
+from handrail.context.sections import Section
 from handrail.host import ripgrep
 from handrail.host.files import digest
 from handrail.host.paths import place_of
+from handrail.host.text import lines_of
 from handrail.protocol.effects import Place
 from handrail.protocol.methods.context import (
     Attachment,
@@ -33,7 +34,7 @@ async def attachment_section(attachment: Attachment, scope: Scope) -> Section:
             return replace(section, kind="excerpt")
         case PasteAttachment(text):
             masked = scope.mask_excerpt(text)
-            return Section("paste", digest(masked.encode())[:6], lines_in(masked))
+            return Section("paste", digest(masked.encode())[:6], lines_of(masked))
         case ImageAttachment(name, image):
             scope.admit(name, is_chosen=True)
             return image_section(scope.mask(name), image.data)
@@ -67,7 +68,7 @@ async def _folder_section(place: Place, scope: Scope) -> Section:
     return Section(
         "folder",
         scope.mask(place.shown),
-        lines_in(scope.mask("\n".join(names))),
+        lines_of(scope.mask("\n".join(names))),
         scope.limits.file_characters,
         note="" if is_complete else "The folder is too large to list whole.",
     )

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from handrail.context.scope import Scope
-from handrail.context.sections import Section, lines_in
+from handrail.context.sections import Section
+from handrail.host.text import lines_of
 from handrail.protocol.effects import Place
 from handrail.protocol.methods.context import Diagnostic, EditorContext
 
@@ -18,7 +19,7 @@ def tabs_section(editor: EditorContext, places: Mapping[str, Place], scope: Scop
         rows.append(f"Active: {active.shown}:{editor.cursor_line}")
     tabs = (places[tab] for tab in editor.open_tabs if tab in places)
     rows += dict.fromkeys(f"Open: {tab.shown}" for tab in tabs if tab != active)
-    lines = lines_in(scope.mask("\n".join(rows)))
+    lines = lines_of(scope.mask("\n".join(rows)))
     return Section("editor", "", lines, scope.limits.file_characters)
 
 

@@ -12,10 +12,11 @@ from handrail.context.editor import diagnostics_section, tabs_section
 from handrail.context.instructions import Instructions, chosen_paths, skill_catalog
 from handrail.context.ranking import rank, score
 from handrail.context.scope import Scope
-from handrail.context.sections import Section, lines_in
+from handrail.context.sections import Section
 from handrail.context.survey import Survey
+from handrail.host.text import lines_of
 from handrail.protocol.effects import Place
-from handrail.protocol.errors import HandrailError
+from handrail.protocol.errors import HandrailError, cause_of
 from handrail.protocol.methods.context import (
     Attachment,
     ContextRequest,
@@ -36,7 +37,7 @@ class Gathering:
 
     async def run(self, own_instructions: str, surveys: Sequence[Survey]) -> Gathered:
         request, scope = self._request, self._scope
-        own = lines_in(scope.mask(own_instructions.strip()))
+        own = lines_of(scope.mask(own_instructions.strip()))
         self._add(Section("instructions", "", own, scope.limits.file_characters))
         if request.ide_context:
             await self._add_instructions()
@@ -116,7 +117,7 @@ class Gathering:
             self._add(replace(diff, limit=max(scope.limits.diff_characters // len(diffs), 1)))
         changed = [path for survey in surveys for path in survey.git.changes or ()]
         ranked = rank(scores, changed, scope)
-        self._add(Section("related_paths", "", lines_in(scope.mask("\n".join(ranked)))))
+        self._add(Section("related_paths", "", lines_of(scope.mask("\n".join(ranked)))))
 
     def _add(self, section: Section) -> None:
         if section.lines:
@@ -132,8 +133,7 @@ class Gathering:
         try:
             yield
         except (HandrailError, OSError) as error:
-            cause = f"{error.strerror}." if isinstance(error, OSError) else str(error)
-            words = self._leave_out(self._scope.mask(f"{name}: {cause}"))
+            words = self._leave_out(self._scope.mask(f"{name}: {cause_of(error)}"))
             if is_chosen:
                 self._result.warnings.append(words)
                 self._missing.append(words)

@@ -5,9 +5,9 @@ import os
 from msgspec import Struct
 
 from handrail.context.scope import Scope
-from handrail.context.sections import lines_in
 from handrail.host import files
 from handrail.host.git import DIFF, ask_git
+from handrail.host.text import lines_of
 from handrail.protocol.errors import HandrailError
 
 MAX_CHANGED_FILES = 100
@@ -84,7 +84,7 @@ class Git:
             self.state.undiffed += diff.count(_NEXT_FILE, end)
             diff = diff[: end + 1]
         # A file's name also selects what is in a folder that has taken its place.
-        return lines_in(scope.mask_excerpt(scope.privacy.hide_diffs(diff)))
+        return lines_of(scope.mask_excerpt(scope.privacy.hide_diffs(diff)))
 
     async def _ask(self, *arguments: str) -> str:
         return await ask_git(self._folder, self._repository, self._scope.outside_env, *arguments)

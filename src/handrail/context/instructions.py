@@ -11,7 +11,7 @@ from handrail.context.sections import Section
 from handrail.host.paths import locate
 from handrail.library.shelves import Skipped
 from handrail.protocol.effects import Place
-from handrail.protocol.errors import HandrailError
+from handrail.protocol.errors import HandrailError, cause_of
 from handrail.protocol.log import FOLDER_INSTRUCTIONS, SKILL_CATALOG
 from handrail.protocol.methods.context import ContextRequest, PathAttachment, SelectionAttachment
 from handrail.protocol.methods.tasks import StartTask
@@ -62,8 +62,7 @@ class Instructions:
                 scope.shelves.admit(path)
                 section = await file_section(scope.admit(path, is_chosen=True), scope)
             except (HandrailError, OSError) as error:
-                cause = f"{error.strerror}." if isinstance(error, OSError) else str(error)
-                self.skipped.append(Skipped("", scope.shelves.shown(path), cause))
+                self.skipped.append(Skipped("", scope.shelves.shown(path), cause_of(error)))
             else:
                 return (
                     replace(section, kind="instructions", first_line=None)

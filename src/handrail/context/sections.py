@@ -60,10 +60,6 @@ def fit(section: Section, room: int) -> Fitted | None:
     return Fitted(section.framed([*rows, f"[Cut: {cut}.]"]), cut)
 
 
-def lines_in(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
-
-
 def quoted(name: str) -> str:
     return json.encode(name).decode() if name.isprintable() else ascii(name)
 

@@ -13,10 +13,11 @@ from handrail.context.git import Git, GitState, tracked_files
 from handrail.context.indexes import Indexes
 from handrail.context.listing import LARGE, Listing, Listings
 from handrail.context.scope import Scope
-from handrail.context.sections import Section, lines_in
+from handrail.context.sections import Section
 from handrail.context.words import Signs, words_in
 from handrail.host.git import repository_of
 from handrail.host.paths import place_of
+from handrail.host.text import lines_of
 from handrail.protocol.errors import HandrailError
 
 _REVIEW_SECONDS = 15.0  # someone who asked to see the context wants all of it
@@ -97,7 +98,7 @@ class Survey:
         rows += (f"{mark} {place_of(path, scope.folders).shown}" for path, mark in changes.items())
         notes = [f"Changed files that are not listed: {git.unlisted}."] * bool(git.unlisted)
         notes += ["Untracked files are not listed."] * (self.is_large and git.changes is not None)
-        lines = lines_in(scope.mask("\n".join(rows))) if git.branch else []
+        lines = lines_of(scope.mask("\n".join(rows))) if git.branch else []
         undiffed = f"Changed files whose diff is not shown: {git.undiffed}."
         return [
             Section("git", name, lines, scope.limits.file_characters, note=" ".join(notes)),

@@ -16,7 +16,7 @@ from handrail.engine.restricted_places import keep_restrictions, left_behind
 from handrail.engine.service import Service
 from handrail.engine.traces import remove_tree
 from handrail.engine.workspace import Workspace
-from handrail.host.paths import is_within
+from handrail.host import paths
 from handrail.host.settings import load_settings, save_settings
 from handrail.protocol.errors import ConflictError
 from handrail.records.routing.rules import real_folder
@@ -94,9 +94,9 @@ def _move_routing(workspace: Workspace, old_root: str) -> None:
     rules = load_settings(workspace.config_file).routing.workspaces
     real = {name: real_folder(name) for name in rules}
     moved = {
-        name: _moved(path, old_root, workspace.root)
+        name: paths.moved(path, old_root, workspace.root)
         for name, path in real.items()
-        if is_within(path, old_root) and not is_within(path, workspace.root)
+        if paths.is_within(path, old_root) and not paths.is_within(path, workspace.root)
     }
     for name, path in moved.items():
         if path in real.values():
@@ -122,10 +122,6 @@ def _with_paths_moved(record: T, old: str, new: str) -> T:
             return {k: moved(v, k in ("folders", "pinned", "path")) for k, v in value.items()}
         if isinstance(value, list | tuple):
             return [moved(part, is_path) for part in value]
-        return _moved(value, old, new) if is_path and isinstance(value, str) else value
+        return paths.moved(value, old, new) if is_path and isinstance(value, str) else value
 
     return msgspec.convert(moved(msgspec.to_builtins(record), False), type(record))
-
-
-def _moved(path: str, old: str, new: str) -> str:
-    return new + path[len(old) :] if is_within(path, old) else path

@@ -34,6 +34,11 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
+def moved(path: str, old: str, new: str) -> str:
+    """Where the path leads once the folder `old` has become `new`."""
+    return new + path[len(old) :] if is_within(path, old) else path
+
+
 def nearest_folder(path: str) -> str:
     """The closest folder above the path that exists."""
     while not os.path.isdir(path := os.path.dirname(path)) and os.path.dirname(path) != path:

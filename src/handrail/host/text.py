@@ -77,5 +77,10 @@ def split_lines(text: str) -> list[str]:
     return [*lines, rest] if rest else lines
 
 
+def lines_of(text: str) -> list[str]:
+    """Without their endings."""
+    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+
+
 def _errors(encoding: str) -> str:
     return "surrogatepass" if encoding.startswith(("utf-16", "utf-32")) else "surrogateescape"

@@ -19,6 +19,11 @@ class ConflictError(HandrailError):
     code = -32001
 
 
+def cause_of(error: OSError | HandrailError) -> str:
+    """As a sentence, without the number and the path that the system adds."""
+    return f"{error.strerror}." if isinstance(error, OSError) else str(error)
+
+
 def error_for(code: int, message: str) -> HandrailError:
     kinds = {kind.code: kind for kind in (UsageError, ConflictError)}
     return kinds.get(code, HandrailError)(message)

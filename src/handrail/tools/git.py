@@ -8,11 +8,11 @@ from msgspec import Meta
 
 from handrail.host.git import DIFF, ask_git, repository_of
 from handrail.host.paths import is_within, nearest_folder, place_of
-from handrail.host.text import displayable
+from handrail.host.text import displayable, lines_of
 from handrail.protocol.effects import Place, ReadPath
 from handrail.protocol.errors import HandrailError
 from handrail.tools.base import Arguments, Bench, Outcome, Permit, Plan, Tool, count
-from handrail.tools.paging import lines_of, numbered_page
+from handrail.tools.paging import numbered_page
 
 MAX_DIFFED_FILES = 100
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from handrail.host.text import displayable
+from handrail.host.text import displayable, lines_of
 from handrail.protocol.errors import HandrailError
 
 PAGE_LINES = 1000
@@ -12,8 +12,8 @@ LINE_CHARACTERS = 2000
 RESULT_PAGE_CHARACTERS = 20_000
 
 
-def lines_of(text: str) -> list[str]:
-    return text.replace("\r\n", "\n").removesuffix("\n").split("\n") if text else []
+def shortened(line: str, length: int) -> str:
+    return line[:length] + "[...]" * (len(line) > length)
 
 
 def numbered(lines: Sequence[str], start: int, end: int) -> list[str]:
@@ -36,7 +36,7 @@ def numbered_page(rows: Sequence[str], number: int | None) -> str:
     pages: list[list[str]] = [[]]
     room = RESULT_PAGE_CHARACTERS
     for row in rows:
-        cut = row[:LINE_CHARACTERS] + "[...]" * (len(row) > LINE_CHARACTERS)
+        cut = shortened(row, LINE_CHARACTERS)
         if room <= len(cut):
             pages.append([])
             room = RESULT_PAGE_CHARACTERS

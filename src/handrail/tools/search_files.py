@@ -2,12 +2,12 @@ from itertools import groupby, islice
 
 from handrail.host import files, ripgrep
 from handrail.host.paths import is_within, place_of
-from handrail.host.text import as_text, displayable
+from handrail.host.text import as_text, displayable, lines_of
 from handrail.protocol.effects import ReadPath
 from handrail.protocol.errors import HandrailError
 from handrail.tools.base import Arguments, Bench, Outcome, Permit, Plan, Tool, count
 from handrail.tools.globs import Selection
-from handrail.tools.paging import lines_of
+from handrail.tools.paging import shortened
 
 MAX_MATCHES = 100
 MAX_REREAD_BYTES = 2**20
@@ -76,9 +76,7 @@ def _screened(path: str, matches: list[tuple[int, str]], bench: Bench) -> list[t
         matches = [(number, lines[number - 1]) for number, _ in matches if number <= len(lines)]
     else:
         matches = [(number, bench.redactor.mask_key_material(text)) for number, text in matches]
-    return [
-        (n, text[:LINE_CHARACTERS] + "[...]" * (len(text) > LINE_CHARACTERS)) for n, text in matches
-    ]
+    return [(number, shortened(text, LINE_CHARACTERS)) for number, text in matches]
 
 
 TOOL = Tool(

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from handrail.host.editors import Tab
 from handrail.host.symbols import symbols_of
+from handrail.host.text import lines_of
 from handrail.protocol.effects import Place
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.methods.editor import Location
 from handrail.tools.base import Bench, count
 from handrail.tools.diagnostics import readable
 from handrail.tools.documents import load_existing
-from handrail.tools.paging import lines_of
+from handrail.tools.paging import shortened
 
 MAX_FILES = 200
 LINE_CHARACTERS = 200
@@ -26,7 +27,7 @@ class Source(NamedTuple):
 
     def quote(self, number: int) -> str:
         line = "".join(self.masked_lines[number - 1 : number]).strip()
-        return line[:LINE_CHARACTERS] + "[...]" * (len(line) > LINE_CHARACTERS)
+        return shortened(line, LINE_CHARACTERS)
 
     def definitions(self, name: str) -> list[int]:
         return [s.line for s in symbols_of(self.place.path, self.text) or () if s.name == name]

@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Callable
 
 from handrail.host.diffs import changed_spans
-from handrail.host.text import displayable, split_lines
+from handrail.host.text import displayable, lines_of, split_lines
 from handrail.protocol.errors import HandrailError
-from handrail.tools.paging import lines_of, numbered
+from handrail.tools.paging import numbered
 
 _MOST_LINES_SHOWN = 40
 

@@ -9,7 +9,7 @@ from handrail.host.editors import Editors, UnsavedBuffer
 from handrail.host.entries import Entry
 from handrail.host.text import as_text
 from handrail.protocol.changes import FileConflict
-from handrail.protocol.errors import HandrailError
+from handrail.protocol.errors import HandrailError, cause_of
 from handrail.undo.hunks import Revision, merge
 
 MAX_CONFLICT_DIFF = 20_000
@@ -97,8 +97,7 @@ class Restoration:
             await self.write()
 
     def _fail(self, error: OSError | HandrailError) -> None:
-        reason = f"{error.strerror}." if isinstance(error, OSError) else str(error)
-        self.conflict = FileConflict(self.shown, reason, "")
+        self.conflict = FileConflict(self.shown, cause_of(error), "")
 
     def _record_conflict(self, base: Entry | None, can_merge: bool) -> None:
         event = "changed" if base and self.wanted else "deleted" if base else "created"

@@ -9,7 +9,7 @@ from handrail.host import entries, files
 from handrail.host.entries import Entry
 from handrail.protocol.changes import Version
 from handrail.protocol.effects import WriteFile
-from handrail.protocol.errors import HandrailError
+from handrail.protocol.errors import HandrailError, cause_of
 from handrail.tools.base import Bench
 from handrail.tools.changes import putting_off_a_stop
 from handrail.tools.documents import Document, load
@@ -94,7 +94,7 @@ def _changed(step: Step) -> str:
 
 
 def _failure(step: Step, error: OSError | HandrailError, stuck: list[str]) -> str:
-    cause = f"{error.strerror}." if isinstance(error, OSError) else str(error)
+    cause = cause_of(error)
     if isinstance(error, files.FileChangedError):
         if not stuck:
             return _changed(step)
