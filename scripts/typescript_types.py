@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from msgspec import inspect
 
 from handrail.protocol import PROTOCOL_VERSION, events, items, methods
+from handrail.protocol.inspectors import INSPECTORS
 from handrail.protocol.methods import lm
 from handrail.protocol.methods.base import Params
 from handrail.protocol.methods.chats import ChatChanged
@@ -89,6 +90,7 @@ def generate() -> str:
     blocks = [
         "// Generated from src/handrail/protocol by scripts/generate-types. Do not edit.",
         f"export const PROTOCOL_VERSION = {PROTOCOL_VERSION};",
+        f"export const INSPECTORS = {json.dumps(list(INSPECTORS))} as const;",
         interface("Methods", types.methods(methods.all_methods())),
         interface("EditorMethods", types.methods(EDITOR_METHODS | lm.EDITOR_METHODS)),
         interface("Notifications", notifications),

@@ -2,6 +2,8 @@
 
 export const PROTOCOL_VERSION = 1;
 
+export const INSPECTORS = ["history", "memory", "evidence", "cost", "policy", "routing", "optimization", "pruning", "publication"] as const;
+
 export interface Methods {
   "account/standing": { params: Params; result: Standing };
   "account/read": { params: Params; result: Account };

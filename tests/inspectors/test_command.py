@@ -10,7 +10,7 @@ from support.inspecting import data, follow, page
 from support.project import HANDRAIL
 from support.scripted_model import call
 
-from handrail.protocol.methods.inspect import Inspector
+from handrail.protocol.inspectors import Inspector
 
 
 def chats(project):

@@ -8,18 +8,8 @@ from handrail.cli.listing import print_rows
 from handrail.cli.text import say
 from handrail.cli.views.json_lines import print_json
 from handrail.cli.workspace import connect_here
+from handrail.protocol.inspectors import INSPECTORS
 
-INSPECTORS = {
-    "history": "Chats and their events, with full-text search",
-    "memory": "Facts about the workspace, and their versions",
-    "evidence": "What the model was sent, and each call's result",
-    "cost": "Spending by task, day and model",
-    "policy": "The rules, and why each action was allowed or not",
-    "routing": "Which model is chosen for what, and why",
-    "optimization": "How the models have done, and a routing change to try",
-    "pruning": "Exclude chats from recall, or purge them",
-    "publication": "Encrypted backups",
-}
 _MOST_ROWS = 200
 
 

@@ -8,10 +8,10 @@ from handrail.engine.inspectors.base import Action, Change
 from handrail.engine.service import Service
 from handrail.host.files import digest
 from handrail.protocol.errors import ConflictError, UsageError
+from handrail.protocol.inspectors import Inspector
 from handrail.protocol.methods.inspect import (
     Applied,
     ApplyChange,
-    Inspector,
     Page,
     Preview,
     PreviewChange,

@@ -4,8 +4,9 @@ from handrail.engine.inspectors.base import cell
 from handrail.engine.inspectors.paging import filled, has_words, time_cursor, when
 from handrail.engine.workspace import Workspace
 from handrail.protocol.errors import UsageError
+from handrail.protocol.inspectors import Inspector
 from handrail.protocol.items import Item
-from handrail.protocol.methods.inspect import Inspector, Link, Page, Query, Row
+from handrail.protocol.methods.inspect import Link, Page, Query, Row
 from handrail.store.pages import ChatRow
 
 _VIEWS: dict[Inspector, str] = {

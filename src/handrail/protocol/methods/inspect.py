@@ -7,19 +7,9 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct
 
+from handrail.protocol.inspectors import Inspector
 from handrail.protocol.methods.base import Mutation, Params, Table
 
-Inspector = Literal[
-    "history",
-    "memory",
-    "evidence",
-    "cost",
-    "policy",
-    "routing",
-    "optimization",
-    "pruning",
-    "publication",
-]
 Short = Annotated[str, Meta(max_length=4096)]
 Values = Annotated[dict[Short, Short], Meta(max_length=20)]
 
