@@ -203,3 +203,40 @@ def test_unsaved_work_outlives_leaving_a_reload_and_somebody_elses_save(org, flo
     portal.press("Discard them")
     canvas.page.reload()
     assert len(asked) == 2
+
+
+def test_undoing_a_discard_does_not_replace_somebody_elses_version_unasked(org, flow, canvas):
+    portal = canvas.portal
+    canvas.configure("greet", {"Template": "Mine"})
+    assert flow.save(chain(text("greet", "Theirs")), by=org.admin).is_success
+    portal.press("Discard")
+    expect(canvas.field("Template")).to_have_value("Theirs")
+    portal.press("Undo")
+    portal.press("Save")
+    expect(portal.dialog).to_contain_text(f"{org.admin.email} saved version 2")
+    portal.answer("Cancel")
+
+    portal.press("Redo")
+    canvas.configure("greet", {"Template": "Ours"})
+    canvas.save(3)
+    portal.press("Undo")
+    canvas.save(4)
+    assert flow.run()["output"] == "Theirs"
+
+
+def test_drafts_are_shown_only_to_the_person_who_wrote_them(org, agent, flow, canvas):
+    portal, page = canvas.portal, canvas.page
+    page.on("dialog", lambda dialog: dialog.accept())
+    canvas.configure("greet", {"Template": "Private"})
+    portal.open(agent).composer.fill("A private draft")
+
+    for person, draft, template in [
+        (org.admin, "", "Hello, {{ user_prompt }}"),
+        (org.owner, "A private draft", "Private"),
+    ]:
+        page.context.clear_cookies()  # the session ends
+        portal.open(agent).sign_in(person.email)
+        expect(portal.composer).to_have_value(draft)
+        portal.open(flow.api.removeprefix("/api"))
+        canvas.node("greet").click()
+        expect(canvas.field("Template")).to_have_value(template)

@@ -13,10 +13,10 @@ export async function save(place: WorkflowPlace): Promise<void> {
 
 async function update({ at, draft }: WorkflowPlace): Promise<void> {
   async function saveAfter(base_version: number) {
-    const { document } = draft;
-    const body = { ...document, base_version };
+    const { step } = draft;
+    const body = { ...step.document, base_version };
     const { version } = await api("PUT /api/orgs/{org}/workflows/{workflow}", { ...at, body });
-    draft.wasSaved(document, version);
+    draft.wasSaved(step, version);
     announce(`Saved as version ${version}.`);
   }
 

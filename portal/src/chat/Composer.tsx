@@ -1,5 +1,6 @@
 import { isComposing } from "@extension/webview/controls/keys";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { signedIn } from "../shell/session";
 import { Icon } from "../ui/Icon";
 import { Callout, messageOf } from "../ui/notices";
 
@@ -20,7 +21,7 @@ export function Composer({ place, placeholder, running, send, stop }: Props) {
   const readOnly = useRef<HTMLInputElement>(null);
   const [busy, setBusy] = useState(false);
   const [problem, setProblem] = useState("");
-  const draft = `draft ${place}`;
+  const draft = `draft ${signedIn.use()?.id ?? ""} ${place}`;
 
   useLayoutEffect(() => {
     if (!box.current) return;

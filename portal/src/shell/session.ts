@@ -5,7 +5,7 @@ import type { Me, OrganizationView, ServerFacts } from "../api/generated";
 import { reauthenticate } from "../entrance/reauthenticate";
 import { Cell } from "../ui/cell";
 import { cancelDialogs } from "../ui/dialogs";
-import { mayDropUnsaved, unsaved } from "../workflows/unsaved";
+import { mayDropUnsaved, showUnsavedOf, unsaved } from "../workflows/unsaved";
 import { navigate } from "./router";
 
 export const signedIn = new Cell<Me | null>(null);
@@ -27,6 +27,7 @@ export async function refreshMe(): Promise<void> {
   });
   if (signedIn.value && signedIn.value.id !== me?.id) cancelDialogs();
   credentials.csrfToken = me?.csrf_token ?? "";
+  if (me) showUnsavedOf(me.id);
   signedIn.set(me);
 }
 

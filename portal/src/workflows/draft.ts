@@ -6,12 +6,15 @@ import { keep, unsaved } from "./unsaved";
 
 const MOST_STEPS = 200;
 
-interface State {
+interface Step {
   document: WorkflowDocument;
-  past: WorkflowDocument[];
-  future: WorkflowDocument[];
   /** The version that it began from: 0 if the workflow was never saved. */
   base: number;
+}
+
+interface State extends Step {
+  past: Step[];
+  future: Step[];
   isChanged: boolean;
 }
 
@@ -44,11 +47,16 @@ export class Draft {
     return this.state.value.document;
   }
 
+  get step(): Step {
+    const { document, base } = this.state.value;
+    return { document, base };
+  }
+
   /** Changes of one gesture, such as a drag or typing in a field, are undone together. */
   change(document: WorkflowDocument, gesture?: string): void {
     const { past } = this.state.value;
     const goesOn = gesture !== undefined && gesture === this.gesture;
-    const steps = goesOn ? past : [...past, this.document].slice(-MOST_STEPS);
+    const steps = goesOn ? past : [...past, this.step].slice(-MOST_STEPS);
     this.set({ document, past: steps, future: [] });
     this.gesture = gesture;
   }
@@ -59,28 +67,30 @@ export class Draft {
 
   undo(): void {
     const { past, future } = this.state.value;
-    const document = past.at(-1);
-    if (document)
-      this.set({ document, past: past.slice(0, -1), future: [this.document, ...future] });
+    const step = past.at(-1);
+    if (step) this.set({ ...step, past: past.slice(0, -1), future: [this.step, ...future] });
   }
 
   redo(): void {
     const { past, future } = this.state.value;
-    const [document, ...later] = future;
-    if (document) this.set({ document, past: [...past, this.document], future: later });
+    const [step, ...later] = future;
+    if (step) this.set({ ...step, past: [...past, this.step], future: later });
   }
 
   /** What was typed while it was being saved is still a change. */
-  wasSaved(document: WorkflowDocument, version: number): void {
+  wasSaved({ document, base }: Step, version: number): void {
+    const { past, future } = this.state.value;
+    // A step with another base lacks somebody's changes, so saving it must still ask.
+    const moved = (step: Step) => (step.base === base ? { ...step, base: version } : step);
     this.saved = document;
-    this.set({ base: version });
+    this.set({ ...moved(this.step), past: past.map(moved), future: future.map(moved) });
   }
 
   /** It can be undone. */
   revertTo(workflow: Workflow): void {
-    const document = documentOf(workflow);
-    this.change(document);
-    this.wasSaved(document, workflow.version);
+    this.saved = documentOf(workflow);
+    this.change(this.saved);
+    this.set({ base: workflow.version });
   }
 
   private set(changes: Partial<State>): void {

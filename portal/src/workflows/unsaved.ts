@@ -5,7 +5,6 @@ import { ask } from "../ui/dialogs";
 import { complain } from "../ui/notices";
 import type { WorkflowDocument } from "./graph";
 
-const STORED_AS = "workflows";
 const PAUSE_MILLISECONDS = 500; // storing on each step of a drag would slow it
 
 export interface Unsaved {
@@ -16,11 +15,19 @@ export interface Unsaved {
 }
 
 /** By the workflow's id. */
-export const unsaved = new Cell(
-  JSON.parse(sessionStorage.getItem(STORED_AS) ?? "{}") as Record<string, Unsaved>,
-);
+export const unsaved = new Cell<Record<string, Unsaved>>({});
 
+let storedAs: string | undefined;
 let storing: number | undefined;
+
+/** After a session has ended, somebody else may sign in to the same tab. */
+export function showUnsavedOf(person: string): void {
+  const name = `workflows ${person}`;
+  if (name === storedAs) return;
+  store();
+  storedAs = name;
+  unsaved.set(JSON.parse(sessionStorage.getItem(name) ?? "{}") as Record<string, Unsaved>);
+}
 
 export function keep(id: string, changes: Unsaved | null): void {
   const others = Object.entries(unsaved.value).filter(([other]) => other !== id);
@@ -30,10 +37,11 @@ export function keep(id: string, changes: Unsaved | null): void {
 }
 
 function store(): void {
+  if (!storedAs) return;
   try {
-    sessionStorage.setItem(STORED_AS, JSON.stringify(unsaved.value));
+    sessionStorage.setItem(storedAs, JSON.stringify(unsaved.value));
   } catch {
-    sessionStorage.removeItem(STORED_AS); // or a reload would bring back older changes
+    sessionStorage.removeItem(storedAs); // or a reload would bring back older changes
     complain("The browser has no room to keep your changes over a reload. Save or export them.");
   }
 }
