@@ -1,7 +1,9 @@
 """The nodes that ask a model or a hosted agent."""
 
+from datetime import timedelta
+
 import pytest
-from sqlalchemy import update
+from sqlalchemy import delete, update
 from support.hosted import HostedChat, make_agent
 from support.project import wait_until
 from support.scripted_model import Fail, Say, call
@@ -10,6 +12,7 @@ from support.webhooks import ended_run, refusal_on_saving, said, streamed
 from support.workflows import Flow, chain, node, until
 
 from handrail.server.database import now
+from handrail.server.hosted.tables import Chat
 from handrail.server.workflows.tables import Run
 
 PRICES = {"input_price": 10, "output_price": 10}
@@ -131,6 +134,33 @@ def test_a_run_that_timed_out_while_its_server_was_dead_stops_the_agent(start_te
 
         assert "timed out" in flow.result(run)["error"]
         wait_until(lambda: chat_of(org, org.owner)["status"] == "cancelled")
+
+
+def test_a_restart_stops_an_agent_whose_run_is_gone_and_forgets_old_chats(start_team, model, hold):
+    with start_team() as team:
+        org = team.organization()
+        flow = delegating(org, model)
+        model.play("One.", "Two.", "More.", Say("So", hold=hold), Say("So", hold=hold))
+
+        def statuses():
+            chats = org.owner.ok("GET", f"{org.api}/chats")["items"]
+            return {chat["title"]: chat["status"] for chat in chats}
+
+        flow.run("Continued")
+        continued = HostedChat(org, None, org.owner, chat_of(org, org.owner)["id"])
+        flow.run("Old")
+        continued.send("Go on")
+        wait_until(lambda: len(model.requests) == 3 and statuses()["Continued"] == "done")
+        run = flow.start("Orphan")
+        model.wait_for_requests(4)
+        team.kill()
+        with team.db() as db:
+            db.execute(delete(Run).filter_by(id=run))  # as deleting its workflow does
+            long_ago = now() - timedelta(days=31)
+            db.execute(update(Chat).filter_by(running_turn=None).values(updated=long_ago))
+        team.start()
+
+        wait_until(lambda: statuses() == {"Continued": "done", "Orphan": "cancelled"})
 
 
 def test_an_agents_turn_goes_on_after_a_restart_and_the_caller_is_told(start_team, model, hold):

@@ -1,6 +1,7 @@
 """Gives a hosted agent a task, in a new chat of the caller's, and passes its answer on."""
 
 import asyncio
+from collections.abc import Collection
 from contextlib import aclosing
 from typing import Literal
 
@@ -42,7 +43,7 @@ class AgentNode(Node):
             raise HandrailError("Its agent is not one of the organization's. Choose an agent.")
 
     async def run(self, step: Step) -> str:
-        await self._begin(step, chat_id := self._chat_id(step.run_id))
+        await self._begin(step, chat_id := chat_of_node(step.run_id, self.id))
         async with Narration(step).running() as narration:
             result = await _result(step, chat_id, narration)
         if result.status != "done":
@@ -50,11 +51,7 @@ class AgentNode(Node):
         return result.text
 
     async def abandon(self, services: Services, run_id: str) -> None:
-        its_own = Chat.id == self._chat_id(run_id), TurnRecord.origin == "workflow"
-        await stop_turns(services, *its_own, reason="Its workflow's run has ended.")
-
-    def _chat_id(self, run_id: str) -> str:
-        return digest(f"{run_id}-{self.id}")[:20]
+        await stop_agents(services, [chat_of_node(run_id, self.id)])
 
     async def _begin(self, step: Step, chat_id: str) -> None:
         require_words(prompt := await step.render(self.prompt))
@@ -66,6 +63,15 @@ class AgentNode(Node):
         if chat is None or chat.status == "new":
             order = Order(prompt, "workflow", self.read_only, _UNATTENDED)
             await start_turn(step.services, chat_id, "workflow", order)
+
+
+def chat_of_node(run_id: str, node_id: str) -> str:
+    return digest(f"{run_id}-{node_id}")[:20]
+
+
+async def stop_agents(services: Services, chats: Collection[str]) -> None:
+    its_own = Chat.id.in_(chats), TurnRecord.origin == "workflow"
+    await stop_turns(services, *its_own, reason="Its workflow's run has ended.")
 
 
 async def _result(step: Step, chat_id: str, narration: Narration) -> ResultItem:
