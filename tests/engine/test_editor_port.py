@@ -161,3 +161,21 @@ def test_a_stop_during_the_wait_for_problems_keeps_the_edit_on_record(project):
         ["a.txt"],
     )
     assert not (project.root / "next.txt").exists()
+
+
+def test_a_review_brings_the_files_later_changes_into_its_draft(project):
+    path = str(project.write("a.txt", "one\ntwo\nthree\n"))
+    with attached(project) as editor:
+        editor.texts = {path: "one\ntwo\nthree\n"}
+        editor.call("draft/begin", command_id=new_command_id(), path=path, folders=editor.folders)
+        editor.texts = {path: "one\ntwo\nmine\n", DRAFT: "drafted\ntwo\nthree\n"}
+        editor.call("editor/unsaved", paths=[], drafts={path: DRAFT})
+        edit = editor.call("draft/review")
+        assert edit["params"]["path"] == DRAFT
+        editor.texts[DRAFT] = edit["params"]["text"]
+        editor.send(id=edit["id"], result={"applied": True})
+        review = editor.next()["result"]
+        assert review["files"][0]["after"] == "drafted\ntwo\nmine\n" and not review["warnings"]
+
+        editor.texts[path] = "clashing\ntwo\nmine\n"
+        assert "cannot be merged" in editor.call("draft/review")["result"]["warnings"][0]

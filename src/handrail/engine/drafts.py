@@ -3,13 +3,16 @@
 import os
 import time
 from collections.abc import Sequence
+from pathlib import Path
 
 from handrail.engine import secrecy
 from handrail.engine.connection import Connection
 from handrail.engine.draft_outcomes import Outcomes
 from handrail.engine.rulebook import TaskRulebook
 from handrail.engine.workspace import Workspace
-from handrail.host.editors import ReviewedDraft, Tab
+from handrail.host.editors import ReviewedDraft, Tab, UnsavedBuffer
+from handrail.host.entries import Entry
+from handrail.host.files import digest
 from handrail.host.paths import locate
 from handrail.policy.decide import decide
 from handrail.policy.privacy import Privacy
@@ -18,8 +21,8 @@ from handrail.protocol.effects import Place, WriteFile
 from handrail.protocol.errors import ConflictError, HandrailError, UsageError
 from handrail.protocol.methods.drafts import ApplyDrafts, BeginDraft, DraftOutcome, DraftReview
 from handrail.protocol.methods.tasks import StartTask
+from handrail.undo.hunks import merge
 
-_BASE = "draft base: "  # by source, the digest of the text that its draft began with
 _REVIEW_AGAIN = "Review the drafts again."
 _SOURCE_CHANGED = f"The file changed after the review. {_REVIEW_AGAIN}"
 
@@ -39,10 +42,10 @@ class Drafts:
         source = await Tab(self._client, request.path).read(even_if_saved=True)
         if source is None:
             raise UsageError(f"The editor cannot open {place.shown} as text.")
-        self._workspace.store.put_facts({_BASE + place.path: source.digest})
+        self._note_base(place.path, source)
 
     async def review(self) -> DraftReview:
-        held, facts = self._held, self._workspace.store.facts()
+        held = self._held
         if not held.drafts:
             raise UsageError("There is no draft. Open a file and run Create Editor Draft.")
         reviewed, review = [], DraftReview([], [])
@@ -52,15 +55,42 @@ class Drafts:
             if source is None:
                 review.warnings.append(f"{name} cannot be opened, so its draft is left out.")
             elif draft and draft.text != source.text:
-                reviewed.append(ReviewedDraft(source, draft))
-                review.files.append(FileTexts(source_tab.path, source.text, draft.text))
-                if facts.get(_BASE + path) != source.digest:
+                if merged := await self._brought_up_to_date(path, draft, source):
+                    draft = merged
+                else:
                     review.warnings.append(
-                        f"{name} has changed since its draft was made. "
-                        "Check that the diff takes back nothing that you want."
+                        f"{name} has changed since its draft was made, and the two cannot be "
+                        "merged. Check that the diff takes back nothing that you want."
                     )
+                if draft.text != source.text:
+                    reviewed.append(ReviewedDraft(source, draft))
+                    review.files.append(FileTexts(source_tab.path, source.text, draft.text))
         held.reviewed = reviewed
         return review
+
+    async def _brought_up_to_date(
+        self, path: str, draft: UnsavedBuffer, source: UnsavedBuffer
+    ) -> UnsavedBuffer | None:
+        """Or applying the draft would take back what was changed in its source meanwhile."""
+        try:
+            base = Entry(self._base(path).read_bytes(), 0)
+        except FileNotFoundError:
+            return None
+        if base.content == source.text.encode():
+            return draft
+        merged = merge(base, Entry(draft.text.encode(), 0), Entry(source.text.encode(), 0))
+        if not merged or not await draft.replace(merged.content.decode()):
+            return None
+        self._note_base(path, source)
+        return await draft.tab.read()
+
+    def _base(self, path: str) -> Path:
+        """Holds the text of the source that its draft builds on."""
+        return Path(self._workspace.state_folder, "drafts", digest(os.fsencode(path)))
+
+    def _note_base(self, path: str, source: UnsavedBuffer) -> None:
+        self._base(path).parent.mkdir(exist_ok=True)
+        self._base(path).write_bytes(source.text.encode())
 
     async def apply(self, request: ApplyDrafts) -> list[DraftOutcome]:
         reviewed, self._held.reviewed = self._held.reviewed, []
@@ -94,7 +124,7 @@ class Drafts:
             return outcome
         if was_applied:
             outcome.status, outcome.detail = "applied", "Handrail did not save it."
-            self._workspace.store.put_facts({_BASE + place.path: None})
+            self._base(place.path).unlink(missing_ok=True)
         else:
             outcome.status, outcome.detail = "rejected", _SOURCE_CHANGED
         outcomes.put(outcome)
