@@ -419,3 +419,25 @@ def test_a_rewind_that_fails_half_way_changes_nothing(project):
     project.write("x/mine", "mine\n")
     before = tree(project.root)
     assert project.cli("undo", "--rewind").returncode == 1 and tree(project.root) == before
+
+
+def test_empty_folders_come_back(project):
+    for folder in ("app/logs/old", "spool", "swapped"):
+        (project.root / folder).mkdir(parents=True)
+    (project.root / "spool").chmod(0o700)
+    project.write("app/main.py", "pass\n")
+    project.write("emptied/last.txt", "last\n")
+
+    def modes():
+        return {path: path.lstat().st_mode for path in project.root.rglob("*")}
+
+    before = modes()
+    steps = ["rm -r app spool swapped emptied/last.txt; echo > swapped", "rmdir emptied"]
+    result = project.run(*map(run, steps))
+    assert "app/logs/old/" in [file["path"] for file in result["files"]]
+    after = modes()
+
+    assert project.cli("undo").returncode == 0 and modes() == before
+    assert project.cli("redo").returncode == 0
+    assert after.items() <= modes().items() and not (project.root / "spool").exists()
+    assert not (project.root / "emptied").exists()

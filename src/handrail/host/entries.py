@@ -21,8 +21,15 @@ class Entry(Struct, frozen=True):
         return stat.S_ISLNK(self.mode)
 
 
+# An empty folder has no file to bring it back. Its path ends with a separator, since a file may
+# take its name.
+FOLDER = Entry(b"", stat.S_IFDIR)
+
+
 def read(path: str) -> Entry | None:
     """None if there is neither a file nor a link."""
+    if path.endswith(os.sep):
+        return FOLDER if os.path.isdir(path) and not os.path.islink(path[:-1]) else None
     try:
         with files.anchored(path) as (folder, name):
             mode = os.stat(name, dir_fd=folder, follow_symlinks=False).st_mode
@@ -52,6 +59,13 @@ def read_scanned(path: str, status: os.stat_result) -> bytes:
 
 def put(path: str, found: Entry | None, wanted: Entry | None) -> None:
     """Turn what was found at the path into what is wanted, unless it has changed since."""
+    if path.endswith(os.sep):
+        with files.anchored(path[:-1], make_folders=bool(wanted)) as (folder, name):
+            if not wanted:
+                os.rmdir(name, dir_fd=folder)
+            elif not read(path):
+                os.mkdir(name, dir_fd=folder)
+        return
     if found and wanted and not found.is_link and not wanted.is_link:
         if found.content != wanted.content:
             files.replace(path, found.content, wanted.content)

@@ -82,7 +82,8 @@ class History:
         # Chat and code move together or not at all.
         if not (moves_chat and any(plan.conflict for plan in plans.values())):
             self._activity.touch(plans)
-            for plan in sorted(plans.values(), key=lambda plan: plan.wanted is not None):
+            # Removals first, and those of a folder's files before its own.
+            for plan in sorted(plans.values(), key=lambda p: (bool(p.wanted), -len(p.path))):
                 await plan.write()
             done = [plan for plan in plans.values() if not plan.conflict]
         conflicts = [plan.conflict for plan in plans.values() if plan.conflict]

@@ -82,7 +82,7 @@ class _Fence:
         return (
             is_within(path, self._root_then)
             and is_within(now, root)
-            and os.path.normpath(now) == now
+            and os.path.normpath(now) == now.removesuffix(os.sep)  # as an empty folder's ends
             and "\0" not in now
             and ".git" not in below.lower().split(os.sep)
             and not any(is_within(now, own) for own in self._order.own_folders)

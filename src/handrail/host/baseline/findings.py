@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from handrail.host import files
 from handrail.host.baseline.contents import Contents
-from handrail.host.baseline.tree import IGNORED, Difference, Seen, tick_of
+from handrail.host.baseline.tree import EMPTY_FOLDER, IGNORED, Difference, Seen, tick_of
 from handrail.host.diffs import count_lines
 from handrail.host.paths import place_of
 from handrail.host.text import displayable
@@ -30,7 +30,7 @@ def describe(
     folders: Sequence[str],
     others: Collection[str],
 ) -> Findings:
-    kept = contents.fetch(_affordable_keys(differences))
+    kept = contents.fetch(_affordable_keys(differences)) | {EMPTY_FOLDER: b""}
     findings = Findings()
 
     def version(seen: Seen | None) -> Version | None:

@@ -17,6 +17,7 @@ from handrail.protocol.errors import HandrailError
 MAX_ENTRIES = 200_000
 MAX_DEPTH = 100
 IGNORED = b"ignored"  # in place of a key
+EMPTY_FOLDER = b"folder"  # so is this
 MAX_FIRST_READ_BYTES = 2 * 2**30
 # A second write within one tick of the file system's clock leaves the times as they were.
 _TICK_NS, _COARSE_TICK_NS = 20 * 10**6, 2 * 10**9
@@ -211,6 +212,9 @@ def _deletions(path: str, seen: Seen, folder_modes: tuple[int, ...]) -> Iterator
         path.endswith(("cache", "cache__")) and stat.S_ISDIR(seen.mode)
     ):
         yield Difference(path, seen, None, folder_modes=folder_modes)
+    elif seen.children == {}:
+        empty = Seen(entries.FOLDER.mode, key=EMPTY_FOLDER)
+        yield Difference(path + os.sep, empty, None, folder_modes=(seen.mode, *folder_modes))
     for name, child in (seen.children or {}).items():
         yield from _deletions(os.path.join(path, name), child, (seen.mode, *folder_modes))
 
