@@ -4,6 +4,7 @@ import sys
 import psutil
 import pytest
 from support.mcp_setup import notices
+from support.processes import crash
 from support.project import wait_until
 from support.scripted_model import Call, call
 
@@ -191,6 +192,16 @@ def test_a_task_paused_in_its_end_hook_resumes_there(project):
     assert task.result()["status"] == "paused"
     result = project.start(chat=task.chat, prompt="", resume=True).result()
     assert result["commands"][0]["exit_code"] == 0 and len(project.model.requests) == 1
+
+
+def test_an_end_hook_that_a_crash_cut_short_is_on_record(project):
+    project.configure(hook("end", f"{LEAVE}; sleep 600"))
+    task = project.start()
+    wait_until(lambda: beside(project, "left"))
+    crash(task.client)
+    shown = project.cli("chats", "show").stdout
+    assert "interrupted, may have had effects" in shown
+    assert "Undo does not cover: what the interrupted hook changed" in shown
 
 
 def test_a_repositorys_hooks_need_consent_to_their_content(project):

@@ -23,7 +23,7 @@ from handrail.protocol.items import (
     ToolItem,
     WorkflowItem,
 )
-from handrail.protocol.log import Settled
+from handrail.protocol.log import Delegated, Settled
 from handrail.protocol.messages import ToolCall, ToolResult
 
 _NAMES_IN_A_NOTICE = 5
@@ -119,11 +119,13 @@ def not_run(journal: Journal) -> list[Settled]:
 def close_crashed_task(
     journal: Journal, reason: str = "The engine stopped during this task."
 ) -> None:
+    found, newest = Findings(), next(iter(journal.store.newest_items(journal.chat)), None)
+    if isinstance(newest, ToolItem) and newest.status == "running":
+        _close_end_hook(journal, newest)
     close_open_items(journal)
     for child in map(journal.child, journal.spawned):
         if child.task_is_open:
             close_crashed_task(child, reason)
-    found = Findings()
     if journal.intent and journal.intent.done:
         found.not_covered.append("what the interrupted hook changed")
     elif journal.intent and isinstance(journal.intent.effect, RunCommand):
@@ -133,6 +135,13 @@ def close_crashed_task(
         call = "MCP call" if is_mcp else "evaluation"
         found.not_covered.append(f"what the interrupted {call} changed")
     close_task(journal, "paused", reason, found)
+
+
+def _close_end_hook(journal: Journal, item: ToolItem) -> None:
+    """It is the only step that is stored while it runs, having no call to record an intent for."""
+    outcome, unknown = unknown_outcome(ToolCall("", "hook", ""), item)
+    outcome = replace(outcome, not_covered=("what the interrupted hook changed",))
+    journal.write(Delegated(None, outcome), items=[unknown])
 
 
 def close_open_items(journal: Journal) -> None:

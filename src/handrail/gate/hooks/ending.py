@@ -70,6 +70,8 @@ class EndHooks:
         journal, bench, command = self._journal, self._bench, armed.hook.command
         ran = Ran(process.name_of(armed, bench), None, "stopped")
         item = ToolItem(journal.feed.new_id(), journal.task, "run", f"Hook {ran.name}", "running")
+        with journal.store.transaction(flush=True):  # by this a crash is noticed
+            journal.store.put_item(journal.chat, item)
         journal.feed.open(item)
         try:
             await self._checkpoints.begin(" ".join([command, *journal.tally.changes]))
