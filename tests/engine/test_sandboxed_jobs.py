@@ -68,3 +68,16 @@ def test_git_works_beside_a_committed_excluded_file_and_never_shows_it(project, 
     assert model.results[:2] == ["(no output)\n[exit 0]"] * 2
     assert ["Declined" in said for said in model.results[2:]] == [False, True, True]
     assert "plain words" not in str(model.requests)
+
+
+def test_a_file_that_grants_power_is_set_aside_also_when_the_engine_dies(project):
+    mine = [project.write(path, "mine\n") for path in (".envrc", "notes/.envrc")]
+    project.write(".handrailignore", "notes/\n")
+    project.write("Makefile", "test:\n\tmkdir .vscode; echo > .vscode/tasks.json; sleep 600\n")
+    task = project.start(call("run", command="make test"), access="auto")
+    wait_until((project.root / ".vscode/tasks.json").exists)
+    crash(task.client)
+    wait_until(lambda: not list(project.home.glob("workspaces/*/sandbox/running/*")))
+    assert not (project.root / ".vscode").exists()
+    assert list(project.root.glob(".vscode.set-aside-*/tasks.json"))
+    assert all(file.exists() for file in mine)

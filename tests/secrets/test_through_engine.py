@@ -177,3 +177,33 @@ def test_a_value_on_the_line_after_its_name_is_masked(project, model, forge):
     project.run(call("read_file", path="f"))
     assert first not in sent(model) and second not in sent(model)
     assert "4|  value: web-server-01" in model.results[0]
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "grep -rn plain .",
+        "cat notes/* shown.txt",
+        "for f in */* *.txt; do echo ${f#/}=$(cat $f).; done",
+    ],
+)
+def test_an_approved_command_does_not_pass_on_the_lines_of_excluded_files(project, model, command):
+    project.write(".handrailignore", "notes/\n")
+    project.write("notes/a.txt", "plain words one")
+    project.write("notes/b.txt", "plain words two\r\n")
+    project.write("conf/site.pem", "\ufeffplain words three\n")
+    project.write("shown.txt", "plain sight\n")
+    task = project.start(run(command), access="ask")
+    task.answer(task.wait_for("approval"))
+    task.result()
+    assert "plain sight" in model.results[0] and "[REDACTED:excluded]" in model.results[0]
+    assert "plain words" not in sent(model)
+
+
+def test_nor_a_value_of_a_dotenv_further_down(project, model, forge):
+    value = forge.fill("<a24>")
+    project.write("apps/web/.env", f"SIGNING={value}\nPORT=3000\n")
+    task = project.start(run("cut -d= -f2 apps/web/.env"), access="ask")
+    task.answer(task.wait_for("approval"))
+    task.result()
+    assert value not in sent(model) and "3000" in model.results[0]

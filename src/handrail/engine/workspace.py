@@ -50,9 +50,9 @@ class Workspace:
         self.editors = Editors(self.activity)
         self._baselines: dict[str, Baseline] = {}
         self.worktrees: set[str] = set()  # those that have been used since the engine began
-        self.jobs = Jobs()
         self.mcp_in_use: Pool | None = None
         self.sandboxes = Sandboxes(root, self.own_folders, os.path.join(state_folder, "sandbox"))
+        self.jobs = Jobs(self.sandboxes.after_crash)
         self.trust: Trust = "unknown"
         self._mark: str | None = None
         self.feeds = Feeds(self.store)

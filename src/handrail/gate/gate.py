@@ -105,6 +105,9 @@ class Gate:
         await self._guide.look(effect, report.item.id)
         decision = await self._judge.admit(plan, report.ruled)
         installation.check()  # an effect may need code to end that can no longer be imported
+        excluded = None
+        if isinstance(effect, RunCommand) and not (decision.confined or decision.is_granted):
+            excluded = await self._containment.excluded_lines()
         check_unclaimed(effect, self._journal)
         report.admitted(effect, plan.diff)
         self._bench.coverage.note_written(effect)
@@ -120,9 +123,8 @@ class Gate:
             intent, aside = Intended(effect, report.item), plan.while_flushing
             self._journal.write(intent, blobs=plan.blobs, flush=True, before_commit=aside)
         confine = self._containment.confine if decision.confined else None
-        permit = Permit(
-            report.progress, confine, self._desk, decision.verdict == "ask", self._judge.verdict
-        )
+        was_approved, verdict = decision.verdict == "ask", self._judge.verdict
+        permit = Permit(report.progress, confine, self._desk, was_approved, verdict, excluded)
         with self._containment.approved() if has_effects and not permit.confine else nullcontext():
             return await plan.execute(permit)
 

@@ -110,7 +110,8 @@ class Job(asyncio.SubprocessProtocol):
 
 
 class Jobs:
-    def __init__(self) -> None:
+    def __init__(self, after_crash: Sequence[str] = ()) -> None:
+        self._after_crash = after_crash
         self._mark = os.urandom(8).hex() + "."
         self._jobs: dict[str, Job] = {}
         self._followers: set[asyncio.Task[None]] = set()
@@ -129,7 +130,7 @@ class Jobs:
         try:
             if sum(job.running for job in self.listed(chat)) >= MAX_RUNNING:
                 raise HandrailError(f"{MAX_RUNNING} jobs are running already. Stop one first.")
-            self._watchdog = self._watchdog or Watchdog(self._mark)
+            self._watchdog = self._watchdog or Watchdog(self._mark, self._after_crash)
             await asyncio.get_running_loop().subprocess_exec(
                 lambda: job,
                 *launch.argv,

@@ -1,9 +1,11 @@
 """Ends commands with everything that they started, also what left their process group.
 
-Run as a program, it waits for the engine's end of its input to close, then ends them all.
+Run as a program, it waits for the engine's end of its input to close, then ends them all, and
+runs the command that follows the mark among its arguments.
 """
 
 import os
+import subprocess
 import sys
 import time
 from collections.abc import Collection
@@ -68,3 +70,5 @@ if __name__ == "__main__":
     for line in sys.stdin:
         latest = line
     end_all(sys.argv[1], [int(pid) for pid in latest.split()])
+    if afterwards := sys.argv[2:]:
+        subprocess.run(afterwards, check=False)

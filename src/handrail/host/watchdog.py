@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 MARK = "AGENT_JOB"  # the variable by which a command's descendants are recognised
@@ -11,8 +11,8 @@ _WAIT = 'while read -r line; do latest=$line; done; echo "$latest" | "$@"'
 
 
 class Watchdog:
-    def __init__(self, mark: str) -> None:
-        argv = [sys.executable, "-P", "-m", "handrail.host.reaper", mark]
+    def __init__(self, mark: str, afterwards: Sequence[str] = ()) -> None:
+        argv = [sys.executable, "-P", "-m", "handrail.host.reaper", mark, *afterwards]
         if sys.platform != "win32":
             argv = ["/bin/sh", "-c", _WAIT, "handrail-watchdog", *argv]
         self._process = subprocess.Popen(

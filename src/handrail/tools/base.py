@@ -23,6 +23,7 @@ from handrail.tools.coverage import Coverage
 
 if TYPE_CHECKING:
     from handrail.host.sandbox import Confined
+    from handrail.policy.exclusions.quotes import ExcludedLines
 
 
 class Arguments(Struct, forbid_unknown_fields=True, frozen=True):
@@ -61,9 +62,10 @@ class Bench(Struct, frozen=True):
     def locate(self, path: str | None) -> Place:
         return locate(path or ".", self.folders)
 
-    def screened(self, output: str) -> str:
+    def screened(self, output: str, excluded: "ExcludedLines | None" = None) -> str:
         """A command's output, fit for the model. Cut it only afterwards: half a key is missed."""
-        return self.redactor.mask(self.privacy.hide_diffs(output))
+        output = self.privacy.hide_diffs(output)
+        return self.redactor.mask(output, excluded.spans(output) if excluded else ())
 
 
 class Outcome(Struct, frozen=True):
@@ -123,6 +125,7 @@ class Permit(Struct, frozen=True):
     desk: Desk
     was_approved: bool  # by a person
     verdict: Callable[[Effect], str]  # "allow", "ask" or "deny", for what the plan leads to
+    excluded: "ExcludedLines | None" = None  # set if a command could read excluded files
 
 
 class Plan(Struct, frozen=True):

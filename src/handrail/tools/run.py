@@ -1,6 +1,7 @@
 import asyncio
 import os
 import time
+from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
@@ -71,7 +72,8 @@ async def start(effect: RunCommand, encoding: str, bench: Bench, permit: Permit)
     launch = Launch(effect.argv, cwd, bench.env)
     if permit.confine:
         launch = await _confined(effect, bench, permit.confine)
-    launch = replace(launch, screen=bench.screened, port=effect.port)
+    screen = partial(bench.screened, excluded=permit.excluded)
+    launch = replace(launch, screen=screen, port=effect.port)
     try:
         return await bench.jobs.start(bench.chat, bench.task, effect.command, launch, encoding)
     except FileNotFoundError:

@@ -4,10 +4,14 @@ To guard a name that is not there yet would take a placeholder in the user's tre
 """
 
 import errno
+import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import msgspec
 
 from handrail.host.paths import place_of
 from handrail.host.sandbox.contract import Confinement
@@ -18,11 +22,30 @@ from handrail.host.text import displayable
 _MAX_NOTICES = 10
 
 
+class _Record(msgspec.Struct):
+    """How things stood when a command began."""
+
+    folders: Sequence[str]
+    root: str | None
+    worktree: str | None
+    excluded: list[str]
+    known: dict[str, str | None]
+    originals: set[tuple[str, int, int] | None]
+
+
 class Arrivals:
-    def __init__(self, surveys: Surveys, confinement: Confinement, findings: Findings) -> None:
-        self._surveys, self._confinement = surveys, confinement
-        self._known = _with_targets(findings)
-        self._originals = {_identity(path) for path, link in self._known.items() if not link}
+    def __init__(self, surveys: Surveys, confinement: Confinement, record: _Record) -> None:
+        self._surveys, self._confinement, self._record = surveys, confinement, record
+        self._file = confinement.records and Path(f"{confinement.records}-{os.urandom(8).hex()}")
+
+    @classmethod
+    def begin(cls, surveys: Surveys, confinement: Confinement, findings: Findings) -> "Arrivals":
+        known = _with_targets(findings)
+        originals = {_identity(path) for path, link in known.items() if not link}
+        places = confinement.folders, confinement.root, confinement.worktree
+        arrivals = cls(surveys, confinement, _Record(*places, findings.excluded, known, originals))
+        arrivals._save()
+        return arrivals
 
     def present(self) -> dict[str, str | None]:
         return _with_targets(self._surveys.look(self._confinement))
@@ -30,23 +53,30 @@ class Arrivals:
     def accept_all_but(self, earlier: dict[str, str | None]) -> None:
         now = self.present()
         gone = earlier.keys() - now.keys()
-        kept = {path: target for path, target in self._known.items() if path not in gone}
-        self._known = kept | dict(now.items() - earlier.items())
+        kept = {path: target for path, target in self._record.known.items() if path not in gone}
+        self._record.known = kept | dict(now.items() - earlier.items())
+        self._save()
 
-    def undo(self) -> list[str]:
-        now, notices = self.present(), []
-        for path in sorted(now.keys() | self._known.keys()):
-            target = self._known.get(path)
+    def end(self) -> list[str]:
+        notices, file, self._file = self.undo(), self._file, None
+        if file:
+            file.unlink(missing_ok=True)
+        return notices
+
+    def undo(self, in_place: bool = False) -> list[str]:
+        now, known, notices = self.present(), self._record.known, []
+        for path in sorted(now.keys() | known.keys()):
+            target = known.get(path)
             if any(parent in now for parent in parents(path)):
                 continue  # it is in a read-only folder, or goes with a new one
-            if path in self._known and (target is None or now.get(path) == target):
+            if path in known and (target is None or now.get(path) == target):
                 continue
-            if target is None and _identity(path) in self._originals - {None}:
+            if target is None and _identity(path) in self._record.originals - {None}:
                 continue  # the user has moved the folder that it is in
             shown = place_of(path, self._confinement.folders).shown
             try:
                 if path in now:
-                    kept = self._set_aside(path)
+                    kept = _renamed(path) if in_place else self._set_aside(path)
                     notices.append(
                         f"{shown} appeared while a sandboxed command ran. Such a file can make "
                         f"things run outside the sandbox, so it was moved to {kept}."
@@ -64,6 +94,13 @@ class Arrivals:
             notices[_MAX_NOTICES:] = [f"There are {len(notices) - _MAX_NOTICES} more like these."]
         return [displayable(notice) for notice in notices]
 
+    def _save(self) -> None:
+        if self._file:
+            # JSON of the standard library, which can hold names that are not UTF-8.
+            text = json.dumps(msgspec.to_builtins(self._record))
+            self._file.parent.mkdir(0o700, parents=True, exist_ok=True)
+            self._file.write_text(text)
+
     def _set_aside(self, path: str) -> str:
         """It is kept, because the user may have made it."""
         name, tag = os.path.basename(path), os.urandom(3).hex()
@@ -73,10 +110,47 @@ class Arrivals:
         with _folder_of(path) as folder:
             try:
                 os.rename(name, kept, src_dir_fd=folder)
-            except OSError:  # as from another file system; under another name it is harmless too
-                kept = f"{path}.set-aside-{tag}"
-                os.rename(name, os.path.basename(kept), src_dir_fd=folder, dst_dir_fd=folder)
+            except OSError:  # as from another file system
+                return _renamed(path)
         return kept
+
+
+def undo_unfinished(
+    records: str, is_protected: Callable[[str], bool], protected_names: Sequence[str]
+) -> None:
+    """With no engine to tell the user where a file went, it stays in sight."""
+    for file in list(Path(records).parent.glob(f"{Path(records).name}-*")):
+        try:
+            record = msgspec.convert(json.loads(file.read_text()), _Record)
+        except ValueError:  # the engine died as it wrote this one
+            continue
+        confinement = Confinement(
+            record.folders,
+            is_protected,
+            protected_names,
+            _excluded_in(record),
+            hidden=(),
+            cache_folder="",
+            root=record.root,
+            worktree=record.worktree,
+        )
+        Arrivals(Surveys(), confinement, record).undo(in_place=True)
+        file.unlink()
+
+
+def _excluded_in(record: _Record) -> Callable[[str], bool]:
+    tops = [top for top in (*record.folders, record.root, record.worktree) if top]
+    excluded = set(record.excluded)
+    return lambda path: any(os.path.join(top, path.rstrip("/")) in excluded for top in tops)
+
+
+def _renamed(path: str) -> str:
+    """Under another name it is harmless too."""
+    kept = f"{path}.set-aside-{os.urandom(3).hex()}"
+    with _folder_of(path) as folder:
+        names = os.path.basename(path), os.path.basename(kept)
+        os.rename(*names, src_dir_fd=folder, dst_dir_fd=folder)
+    return kept
 
 
 def _with_targets(findings: Findings) -> dict[str, str | None]:

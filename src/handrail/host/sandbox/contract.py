@@ -27,6 +27,7 @@ class Confinement(Struct, frozen=True):
     root: str | None = None  # of the workspace: excluded files anywhere in it are hidden
     hides_excluded: bool = True
     worktree: str | None = None  # that holds the folders; it and the root are both looked through
+    records: str | None = None  # how the paths of files begin that allow tidying after a crash
 
 
 class SandboxReport(Struct, frozen=True):

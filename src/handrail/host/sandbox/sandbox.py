@@ -79,12 +79,12 @@ class Sandbox:
             layout = lay_out(confinement, findings, private, caches)
             with self._lock:
                 mechanism.wrap(command, Request(cwd, layout, private, confinement, port))
+            arrivals = Arrivals.begin(self._surveys, confinement, findings)
         except BaseException as error:
             command.close()
             if isinstance(error, OSError):
                 raise HandrailError(f"The sandbox could not be set up: {error}") from error
             raise
-        arrivals = Arrivals(self._surveys, confinement, findings)
         self._watching.add(arrivals)
         command.cleanup.callback(self._watching.discard, arrivals)
-        command.cleanup.callback(lambda: command.notices.extend(arrivals.undo()))
+        command.cleanup.callback(lambda: command.notices.extend(arrivals.end()))

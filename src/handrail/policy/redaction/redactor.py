@@ -27,9 +27,9 @@ class Redactor:
     def learn(self, known: Iterable[str]) -> None:
         self.known = worth_masking([*self.known, *known])
 
-    def mask(self, text: str) -> str:
+    def mask(self, text: str, also: Iterable[Span] = ()) -> str:
         for _ in range(MAX_ROUNDS):
-            spans = [*_recognised(text), *self._known_spans(text)]
+            spans, also = [*_recognised(text), *self._known_spans(text), *also], ()
             if not spans or (masked := replace_spans(text, spans)) == text:
                 break
             text = masked
