@@ -1,8 +1,8 @@
 """Finds the first syntax error in a file, so that an edit can report what it broke."""
 
-import ast
 import json
 import re
+import symtable
 import sys
 import warnings
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -51,7 +51,7 @@ def _strict_error(suffix: str, text: str) -> str | None:
     try:
         if suffix in (".py", ".pyi"):
             with warnings.catch_warnings(action="ignore"):
-                compile(text, "", "exec", ast.PyCF_ONLY_AST, dont_inherit=True)
+                symtable.symtable(text, "", "exec")  # `ast.parse` makes an object of every node
         elif suffix in (".json", ".ipynb"):
             json.loads(text)
         elif suffix == ".toml":
