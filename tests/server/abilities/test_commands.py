@@ -71,6 +71,15 @@ def test_what_a_command_takes_is_bounded(agent, command, told):
     assert told in agent.run(command)
 
 
+def test_the_writes_and_commands_of_one_reply_count_together(agent):
+    agent.run("head -c 5M /dev/zero >old")
+    writes = [call("write_file", path=f"{n}.txt", content="a line\n" * 1000) for n in range(4)]
+    fill = call("run", command="head -c $((3 * 2**20 - 22000)) /dev/zero >more")
+    told = agent.use([writes[0], fill, *writes[1:]])
+    assert [said.startswith("Created") for said in told] == [True, False, True, False, False]
+    assert "holds over 8 MiB" in told[-1]
+
+
 def test_a_full_workspace_can_only_shrink(agent):
     agent.run("for n in 1 2; do head -c 5M /dev/zero >$n; done")
     written, echoed, _, again = agent.use(

@@ -11,7 +11,7 @@ from handrail.server.abilities.workspace.bench import bench_for
 from handrail.server.abilities.workspace.commands import Commands
 from handrail.server.abilities.workspace.folders import Folders
 from handrail.server.abilities.workspace.jail import INSIDE
-from handrail.server.abilities.workspace.usage import measure
+from handrail.server.abilities.workspace.usage import Tally
 from handrail.server.database import upsert
 from handrail.server.hosted.turn import Turn
 from handrail.tools import edit_file, job, list_files, read_file, search_files, write_file
@@ -30,6 +30,7 @@ class Space:
         self._folders = turn.services.the(Folders)
         self._path = self._folders.path(turn.agent.id, membership_id)
         self._opening, self._is_open = asyncio.Lock(), False
+        self._tally = Tally(self._path, self._folders.bounds)
         self.bench = bench_for(turn, self._path, self._folders.jail)
 
     @property
@@ -57,10 +58,12 @@ class Space:
         if isinstance(effect, ReadPath | WriteFile | RunCommand):
             self._check(effect.cwd if isinstance(effect, RunCommand) else effect.place)
             await self._open()
+        if isinstance(effect, RunCommand):
+            self._tally.forget()
         if isinstance(effect, WriteFile):
             assert effect.change.after
             before, after = effect.change.before, plan.blobs[effect.change.after.digest]
-            await self._check_room(len(after) - (len(plan.blobs[before.digest]) if before else -1))
+            await self._check_room(len(plan.blobs[before.digest]) if before else None, len(after))
 
     def _check(self, place: Place) -> None:
         if place.folder is None:  # where it leads is not told
@@ -70,12 +73,15 @@ class Space:
             if objection := self.bench.privacy.objection(spelling):
                 raise RefusedError("denied", "excluded", f"Denied. {place.shown} {objection}")
 
-    async def _check_room(self, growth: int) -> None:
-        if growth > 0:
-            usage = await asyncio.to_thread(measure, self._path)
-            usage.size += growth
-            if excess := usage.excess(self._folders.bounds):
-                raise HandrailError(f"Nothing was written: with it {excess}. Make room first.")
+    async def _check_room(self, before: int | None, after: int) -> None:
+        if before is not None and after <= before:
+            return
+        is_changing = any(job.running for job in self.bench.jobs.listed())
+        excess = await self._tally.add(before, after)
+        if is_changing:
+            self._tally.forget()
+        if excess:
+            raise HandrailError(f"Nothing was written: with it {excess}. Make room first.")
 
     async def _open(self) -> None:
         """Most turns touch no file, so they make no folder."""

@@ -1,8 +1,10 @@
 """What a workspace takes of the disk. Commands may be changing it meanwhile."""
 
+import asyncio
 import os
 import stat
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -12,6 +14,7 @@ from handrail.server.abilities.workspace.jail import Bounds
 
 MAX_DEPTH = 100
 _BLOCK = 4096
+_TRUSTED_FOR_WALKS = 10  # a walk's result is used for this many times as long as it took
 
 
 class Usage(Struct):
@@ -32,6 +35,32 @@ class Usage(Struct):
             or self.files > earlier.files
             or self.is_too_deep > earlier.is_too_deep
         )
+
+
+class Tally:
+    """The last walk and a turn's own writes since, so that not each write walks the folder."""
+
+    def __init__(self, folder: str, bounds: Bounds) -> None:
+        self._folder, self._bounds = folder, bounds
+        self._usage, self._trusted_until = Usage(), 0.0
+
+    def forget(self) -> None:
+        self._trusted_until = 0.0
+
+    async def add(self, before: int | None, after: int) -> str:
+        """Counts a file's growth, or says which bound it would break. Only a walk refuses."""
+        growth = Usage(max(after, _BLOCK), 1) if before is None else Usage(after - before)
+        began = time.monotonic()
+        if began >= self._trusted_until or self._with(growth).excess(self._bounds):
+            self._usage = await asyncio.to_thread(measure, self._folder)
+            self._trusted_until = began + (time.monotonic() - began) * _TRUSTED_FOR_WALKS
+        if not (excess := self._with(growth).excess(self._bounds)):
+            self._usage = self._with(growth)
+        return excess
+
+    def _with(self, growth: Usage) -> Usage:
+        now = self._usage
+        return Usage(now.size + growth.size, now.files + growth.files, now.is_too_deep)
 
 
 def measure(folder: str, give_to: int | None = None) -> Usage:
