@@ -17,7 +17,7 @@ class Listing:
 
     def __init__(self, folder: str, found: list[str]) -> None:
         self.folder, self.is_large = folder, len(found) >= LARGE
-        self.made_at = time.monotonic()
+        self.made_at, self.made_from = time.monotonic(), _fingerprint(found)
         start = len(folder.rstrip(os.sep)) + 1
         paths = {path[start:].replace(os.sep, "/") for path in found if path.isprintable()}
         parents = paths
@@ -37,6 +37,10 @@ class Listing:
 
     def absolute(self, path: str) -> str:
         return os.path.join(self.folder, path.replace("/", os.sep))
+
+
+def _fingerprint(paths: list[str]) -> int:
+    return sum(map(hash, paths))  # ripgrep gives them in any order
 
 
 class Listings:
@@ -67,7 +71,9 @@ class Listings:
 
     async def _make(self, folder: str) -> Listing:
         found, _ = await ripgrep.list_files(folder, ())
-        if len(found) < LARGE:
+        if (kept := self.kept(folder)) and kept.made_from == _fingerprint(found):
+            kept.made_at = time.monotonic()
+        elif len(found) < LARGE:
             self._latest[folder] = Listing(folder, found)
         else:
             self._latest[folder] = await asyncio.to_thread(Listing, folder, found)

@@ -29,7 +29,7 @@ async def skim(words: Sequence[str], listing: Listing, scope: Scope) -> Signs:
     in_text: dict[str, dict[str, float]] = {stem: {} for stem in stems[:_MOST_WORDS]}
     in_symbols: dict[str, dict[str, float]] = {stem: {} for stem in in_text}
     paths = [path for path in listing.paths if not path.endswith("/")]
-    if len(paths) > MAX_FILES:  # the likeliest, then source code
+    if stems and len(paths) > MAX_FILES:  # the likeliest, then source code
         named = {path for word in in_text for path, _ in named_paths(word, listing)}
         paths.sort(key=lambda path: (path not in named, suffix_of(path) not in GRAMMAR_OF))
     room, read = MAX_CHARACTERS, 0
