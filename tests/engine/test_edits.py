@@ -21,6 +21,7 @@ BOM = codecs.BOM_UTF8
 KEPT_BYTES = {  # before, old_text, new_text, after
     "crlf": (b"a\r\nb\r\n", "a\n", "a\nx\n", b"a\r\nx\r\nb\r\n"),
     "crlf-inside-a-line": (b"a\r\nb\r\n", "a", "a\nx", b"a\r\nx\r\nb\r\n"),
+    "cr": (b"a\rb\rc\r", "a\nb", "a\nx\nb", b"a\rx\rb\rc\r"),
     "mixed": (b"a\r\nb\nc\r\nd\n", "a\nb\nc\nd", "a\nB\nc\nd", b"a\r\nB\nc\r\nd\n"),
     "no-final-newline": (b"a\nb", "b\n", "c\nd\n", b"a\nc\nd"),
     "bom": (BOM + b"a\n", "a", "\u00e9", BOM + b"\xc3\xa9\n"),
@@ -53,6 +54,7 @@ def test_an_edit_changes_no_other_byte(project):
 def test_a_rewrite_keeps_the_mark_and_the_line_endings(project):
     cases = {
         "bom": (BOM + b"a\r\nb\r\n", "\ufeffa\nc\nd\n", BOM + b"a\r\nc\r\nd\r\n"),
+        "cr": (b"a\rb\r", "a\r\nc\n", b"a\rc\r"),
         "plain": (b"a\n", "\ufeffb\n", b"b\n"),
         "unfinished": (b"a\nb", "a\nc\n", b"a\nc"),
         "utf-16": ("a\n".encode("utf-16"), "é\n", "é\n".encode("utf-16")),

@@ -101,6 +101,15 @@ def test_search_reads_files_as_people_save_them(project, model):
     ]
 
 
+def test_lines_may_end_in_cr_alone(project, model):
+    project.write("mac.txt", b"hay\rneedle\rhay\rneedle too\r")
+    project.run([call("read_file", path="mac.txt"), call("search_files", pattern="^needle")])
+    assert model.results == [
+        "1|hay\n2|needle\n3|hay\n4|needle too",
+        "mac.txt:2|needle\nmac.txt:4|needle too",
+    ]
+
+
 def test_large_results_are_bounded_and_say_so(project, model):
     for number in range(600):
         project.write(f"pkg{number % 3}/f{number}.txt", "needle\n" * (500 if number == 0 else 1))

@@ -50,8 +50,12 @@ async def search(
     keep: Keep,
     ignore_case: bool,
     jail: Sequence[str] = (),
+    given: bytes = b"",
 ) -> tuple[list[tuple[str, int, str]], bool]:
-    """The path, number and text of matching lines, and whether those are all."""
+    """The path, number and text of matching lines, and whether those are all.
+
+    The path `-` stands for the text that is `given`.
+    """
     if "\0" in pattern:
         raise HandrailError("A pattern cannot hold a NUL. Write it as \\x00.")
     options = ["--line-number", "--with-filename", "--no-heading", "--crlf", "--engine=auto"]
@@ -71,7 +75,7 @@ async def search(
             position = found.end()
         return output[position:] if len(matches) < MAX_MATCHES else None
 
-    return matches, await _run([*options, "--regexp", pattern, "--", path], take, jail)
+    return matches, await _run([*options, "--regexp", pattern, "--", path], take, jail, given)
 
 
 def _only(names: Sequence[str]) -> list[str]:
@@ -82,7 +86,10 @@ def _only(names: Sequence[str]) -> list[str]:
 
 
 async def _run(
-    arguments: Sequence[str], take: Callable[[bytes], bytes | None], jail: Sequence[str]
+    arguments: Sequence[str],
+    take: Callable[[bytes], bytes | None],
+    jail: Sequence[str],
+    given: bytes = b"",
 ) -> bool:
     """`take` returns what it could not use yet, or None for enough. True if all was read."""
     process = await asyncio.create_subprocess_exec(
@@ -90,11 +97,14 @@ async def _run(
         program(),
         *_COMMON,
         *arguments,
-        stdin=subprocess.DEVNULL,
+        stdin=subprocess.PIPE if given else subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
     )
     assert process.stdout and process.stderr
+    if process.stdin:
+        process.stdin.write(given)
+        process.stdin.close()
     complaints = asyncio.ensure_future(process.stderr.read())
     rest: bytes | None = b""
     complete = False

@@ -21,6 +21,7 @@ class Decoded(Struct, frozen=True):
     text: str
     encoding: str = "utf-8"
     mark: bytes = b""
+    is_stored_with_cr: bool = False
 
     @property
     def is_binary(self) -> bool:
@@ -30,8 +31,16 @@ class Decoded(Struct, frozen=True):
     def has_unknown_bytes(self) -> bool:
         return not self.text.isascii() and bool(_SURROGATE.search(self.text))
 
+    def in_lines(self) -> "Decoded":
+        """With LF for CR, if CR alone ends its lines."""
+        if "\n" in self.text or "\r" not in self.text:
+            return self
+        return Decoded(self.text.replace("\r", "\n"), self.encoding, self.mark, True)
+
     def encode(self, text: str) -> bytes:
         """`text` the way this file stores it."""
+        if self.is_stored_with_cr:
+            text = text.replace("\n", "\r")
         try:
             return self.mark + text.encode(self.encoding, _errors(self.encoding))
         except UnicodeEncodeError as error:

@@ -31,7 +31,7 @@ class Document(Struct, frozen=True):
                 f"{self.place.shown} is a binary file of {len(self.raw):,} bytes. "
                 "If it is text, such as UTF-16 without a byte-order mark, name its encoding."
             )
-        return decoded
+        return decoded.in_lines()
 
     def view(self, text: str, bench: Bench) -> str:
         """What the model reads. It is masked whole, since a page may begin inside a key."""

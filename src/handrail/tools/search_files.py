@@ -1,8 +1,9 @@
+from contextlib import suppress
 from itertools import groupby, islice
 
 from handrail.host import files, ripgrep
 from handrail.host.paths import is_within, place_of
-from handrail.host.text import as_text, displayable, lines_of
+from handrail.host.text import Decoded, as_text, displayable, lines_of
 from handrail.protocol.effects import ReadPath
 from handrail.protocol.errors import HandrailError
 from handrail.tools.base import Arguments, Bench, Outcome, Permit, Plan, Tool, count
@@ -39,6 +40,9 @@ def prepare(arguments: SearchFiles, bench: Bench) -> Plan:
             (path, selection.shown(path)): [(number, text) for _, number, text in matches]
             for path, matches in groupby(sorted(found), key=lambda match: match[0])
         }
+        for (path, shown), matches in islice(by_file.items(), MAX_MATCHES):
+            if matches[0][0] == 1 and "\r" in matches[0][1]:
+                by_file[path, shown] = await _in_cr_lines(path, arguments, bench) or matches
         total = sum(map(len, by_file.values()))
         summary = ("" if complete else "over ") + count(total, "match", "matches")
         each = (
@@ -62,11 +66,29 @@ def prepare(arguments: SearchFiles, bench: Bench) -> Plan:
     return Plan(ReadPath(place), execute)
 
 
+async def _in_cr_lines(path: str, search: SearchFiles, bench: Bench) -> list[tuple[int, str]]:
+    """To ripgrep, a file whose lines end in CR alone is one line."""
+    with suppress(OSError, HandrailError):
+        decoded = _reread(path)
+        if decoded and decoded.is_stored_with_cr:
+            text, ignore_case = displayable(decoded.text).encode(), bool(search.ignore_case)
+            found, _ = await ripgrep.search(
+                search.pattern, "-", (), bool, ignore_case, bench.ripgrep_jail, text
+            )
+            return [(number, line) for _, number, line in found]
+    return []
+
+
+def _reread(path: str) -> Decoded | None:
+    decoded = as_text(files.read(path, MAX_REREAD_BYTES) or b"")
+    return decoded and decoded.in_lines()
+
+
 def _screened(path: str, matches: list[tuple[int, str]], bench: Bench) -> list[tuple[int, str]]:
     """The lines are read again, by a way that follows no link, and masked beside their
     neighbours. Only those of a file too large for that are taken from ripgrep."""
     try:
-        decoded = as_text(files.read(path, MAX_REREAD_BYTES) or b"")
+        decoded = _reread(path)
     except OSError:
         return []
     except HandrailError:

@@ -47,6 +47,7 @@ def _suits_an_editor(document: Document, content: bytes) -> bool:
     path = document.place.path
     return (
         all(side.encoding == "utf-8" and not side.has_unknown_bytes for side in sides)
+        and not sides[0].is_stored_with_cr  # an editor would save it with other endings
         and sides[0].mark == sides[1].mark
         and os.access(path, os.W_OK)
         and bool(os.stat(path).st_mode & 0o222)
