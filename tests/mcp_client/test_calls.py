@@ -174,3 +174,14 @@ def test_the_projects_secrets_stay_out_of_what_a_server_says_of_itself(project, 
     project.run(call("load_tools", names=["dying"]))
     assert "Logs in with" in str(model.requests) and secret not in str(model.requests)
     assert secret.encode() not in stored(project)
+
+
+def test_a_message_past_the_limit_fails_its_call_and_the_next_one_works(
+    project, servers, model, http
+):
+    servers.add("s")
+    servers.check()
+    web = "mcp__web__echo"
+    project.run([call(ECHO, endless=True), call(web, size=32 * 2**20), call(ECHO), call(web)])
+    assert ["over 32 MiB" in result for result in model.results[:2]] == [True, True]
+    assert [result.strip() for result in model.results[2:]] == ["s echo {}", "echo {}"]

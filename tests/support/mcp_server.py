@@ -61,6 +61,10 @@ class Behaviour:
             notify({"jsonrpc": "2.0", "method": "notifications/tools/list_changed"})
         if "exit" in given:
             os._exit(1)
+        while "endless" in given:
+            sys.stdout.write("x" * 2**20)
+        if "size" in given:
+            return text("x" * given["size"])
         if "silent" in given:
             return None
         if "lines" in given:

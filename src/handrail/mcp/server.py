@@ -37,7 +37,7 @@ class Server:
     def __init__(self, entry: Entry, credentials: Credentials, mark: str, copy: str | None) -> None:
         self.entry, self.name, self.mark = entry, entry.name, mark
         self.catalog = catalog.load(copy) if copy else None
-        self.problem = ""  # why the latest start failed
+        self.problem = ""  # why the latest start failed, or was cut off
         self.cause: BaseException | None = None
         self.secrets: set[str] = set()
         self.has_sent_token = False
@@ -102,10 +102,10 @@ class Server:
             return await asyncio.wait_for(request(connected), self.entry.server.timeout)
         except Exception as error:
             cause = session.root_cause(error)
-            text = f"The MCP server {self.name} failed. {self._in_words(cause)}"
+            text = f"The MCP server {self.name} failed. {self.problem or self._in_words(cause)}"
             if session.needs_login(cause):
                 self.cause = cause
-            elif not session.is_answer(cause):
+            elif self.problem or not session.is_answer(cause):
                 raise UnansweredError(text) from None
             raise HandrailError(text) from None
         finally:
@@ -127,11 +127,18 @@ class Server:
         kept = [stored(credential_name(entry.name, name)) or "" for name in names]
         self.secrets = {*self.secrets, *secrets_of(server), *kept}
         if server.url:
-            return Http(server, entry.env, self._credentials, self._note_token)
-        return Stdio(server, entry.env, {MARK: self.mark})
+            return Http(server, entry.env, self._credentials, self._note_token, self._cut_off)
+        return Stdio(server, entry.env, {MARK: self.mark}, self._cut_off)
 
     def _note_token(self, token: str) -> None:
         self.secrets, self.has_sent_token = {*self.secrets, token}, True
+
+    def _cut_off(self) -> None:
+        from handrail.mcp.bounds import TOO_LARGE
+
+        self.problem = TOO_LARGE
+        if self._life and not self._life.cancelling():
+            self._life.cancel()
 
     async def _live(self, settled: asyncio.Event) -> None:
         """The SDK's connection must be opened and closed by one task."""

@@ -15,6 +15,7 @@ from mcp.client.stdio import StdioServerParameters, stdio_client
 from mcp.client.streamable_http import streamable_http_client
 
 from handrail.host.credentials import Credentials
+from handrail.mcp.bounds import MAX_MESSAGE_BYTES, bound_body, bounded_encoding
 from handrail.mcp.configuration import inherited
 from handrail.mcp.oauth import auth_for
 from handrail.models.addresses import proxy_for
@@ -23,14 +24,20 @@ from handrail.models.trust import tls_context
 from handrail.protocol.errors import UsageError
 from handrail.protocol.settings import McpServer
 
-MAX_EVENT_BYTES = 32 * 2**20
 _KEPT_BYTES = 2**14
 _LAST_WORDS_SECONDS = 0.5
 _CONNECT_SECONDS = 20
 
 
 class Stdio:
-    def __init__(self, server: McpServer, env: Mapping[str, str], mark: dict[str, str]) -> None:
+    def __init__(
+        self,
+        server: McpServer,
+        env: Mapping[str, str],
+        mark: dict[str, str],
+        on_excess: Callable[[], None],
+    ) -> None:
+        self._on_excess = on_excess
         self._server, self._env = server, inherited(env) | server.env | mark
         self._stderr = b""
         self._reader: threading.Thread | None = None
@@ -39,7 +46,11 @@ class Stdio:
     async def streams(self) -> AsyncIterator[Any]:
         server = self._server
         parameters = StdioServerParameters(
-            command=self._program(), args=list(server.args), env=self._env, cwd=server.cwd
+            command=self._program(),
+            args=list(server.args),
+            env=self._env,
+            cwd=server.cwd,
+            encoding=bounded_encoding(self._on_excess),
         )
         reading, writing = os.pipe()
         self._reader = threading.Thread(target=self._drain, args=(reading,), daemon=True)
@@ -78,11 +89,12 @@ class Http:
         env: Mapping[str, str],
         credentials: Credentials,
         on_token: Callable[[str], None],
+        on_excess: Callable[[], None],
     ) -> None:
         self._server, self._url, self._credentials = server, server.url or "", credentials
         self._proxy = proxy_for(self._url, None, env)
         self._tls = tls_context(*named_authorities(env))
-        self._on_token = on_token
+        self._on_token, self._on_excess = on_token, on_excess
         self._status = 200
 
     async def auth(self, may_store: bool = False) -> UserAuth:
@@ -102,7 +114,7 @@ class Http:
 
         if self._server.sse:
             async with sse_client(
-                self._url, httpx_client_factory=new_client, max_sse_event_size=MAX_EVENT_BYTES
+                self._url, httpx_client_factory=new_client, max_sse_event_size=MAX_MESSAGE_BYTES
             ) as streams:
                 yield streams
             return
@@ -111,7 +123,7 @@ class Http:
             streamable_http_client(
                 self._url,
                 http_client=client,
-                max_sse_event_size=MAX_EVENT_BYTES,
+                max_sse_event_size=MAX_MESSAGE_BYTES,
                 keep_open_on_network_error=True,
             ) as streams,
         ):
@@ -129,6 +141,7 @@ class Http:
         return httpx2.AsyncClient(trust_env=False, proxy=self._proxy, verify=self._tls, **options)
 
     async def _note(self, response: httpx2.Response) -> None:
+        bound_body(response, self._on_excess)
         if token := response.request.headers.get("authorization"):
             self._on_token(token.rpartition(" ")[2])
         if response.request.method == "POST":
