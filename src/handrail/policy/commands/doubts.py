@@ -15,17 +15,17 @@ WORDS = names(
     brace_expression"""
 )
 
-_BLANK = re.compile(r"(?:[ \t\n]|\\\n)*+")
-_BARE = re.compile(r"""(?s)(?:[^ \t\n;&|()<>'"`\\]|\\.)*+""")
-_NO_SUBSTITUTION = re.compile(r"(?s)(?:[^`$\\]|\\.|\$(?![(\[{]|\\\n))*+")
+_BLANK = re.compile(r"(?>[ \t\n]|\\\n)*+")
+_BARE = re.compile(r"""(?s)(?>[^ \t\n;&|()<>'"`\\]|\\.)*+""")
+_NO_SUBSTITUTION = re.compile(r"(?s)(?>[^`$\\]|\\.|\$(?![(\[{]|\\\n))*+")
 _QUOTED = {
     "raw_string": re.compile(r"'[^']*+'"),
-    "ansi_c_string": re.compile(r"(?s)\$'(?:[^'\\]|\\.)*+'"),
+    "ansi_c_string": re.compile(r"(?s)\$'(?>[^'\\]|\\.)*+'"),
 }
 _SHAPES = {
-    "expansion": re.compile(r"""(?:[^'`\\(@]|(?<=\$)\(|@(?!P))*+"""),
+    "expansion": re.compile(r"""(?>[^'`\\(@]|(?<=\$)\(|@(?!P))*+"""),
     "simple_expansion": re.compile(r"\s*+\$(?:\w++|[*@#?$!-])"),
-    "string_content": re.compile(r'(?s)(?:[^"\\]|\\.)*+'),
+    "string_content": re.compile(r'(?s)(?>[^"\\]|\\.)*+'),
 }
 _EVALUATES = {
     "arithmetic_expansion": r"[^A-Za-z_`]*+[A-Za-z_`]|.*\$[^(\[]",
@@ -36,7 +36,7 @@ _EVALUATES = {
     "expansion": r"\$\{!|\$\{[^:]++:(?![-=+?]|[\d :-]*+\})",
     "test_command": r"\[\[.*\s-(?:eq|ne|[lg][te])\s|.*\s-v\s",
 }
-_ONLY_BACKQUOTES = re.compile(r"(?s)(?:`(?:[^`\\]|\\[^\"])*+`[ \t]*+)++")
+_ONLY_BACKQUOTES = re.compile(r"(?s)(?>`(?>[^`\\]|\\[^\"])*+`[ \t]*+)++")
 _REDIRECT_START = re.compile(r"[0-9]*+[<>&|]++-?[ \t]*+(?![\n#]|\\[\n \t])")
 _DESCRIPTOR = re.compile(r"(?:\}|(?<![^ \t\n;&|()])[0-9]+)\Z")
 _CONTINUED_TOKEN = re.compile(r"[^ \t\n]\\\n[^ \t\n]")

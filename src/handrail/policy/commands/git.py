@@ -13,7 +13,7 @@ _OPTIONS_WITH_A_VALUE = names(
 QUIET_OPTIONS = names("--no-pager -P --no-optional-locks")
 
 # `%G` in a format checks signatures, which runs a program.
-_FORMAT = r"(?:[^%]|%[^G+ -]|%[+ -][^G])*+"
+_FORMAT = r"(?>[^%]|%[^G+ -]|%[+ -][^G])*+"
 _HARMLESS_OPTIONS = {
     "status": r"""-[sbz]*+(?:u(?:no|normal|all)?)? | --(?:short|branch|long|show-stash|null
         |(?:no-)?(?:renames|ahead-behind|column)|porcelain(?:=v?[12])?

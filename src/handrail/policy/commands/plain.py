@@ -7,14 +7,14 @@ from msgspec import Struct
 from handrail.policy.commands.words import MAX_CHARACTERS, names, read_word
 
 _BASH_WORD = (
-    r"""(?:[\w@%+=:,./-]|(?<=\w)[~^]|\\[^\n]|'[^']*+'|"(?:[^"\\$`]|\\[^\n])*+")++|\{\}(?![^ \t])"""
+    r"""(?>[\w@%+=:,./-]|(?<=\w)[~^]|\\[^\n]|'[^']*+'|"(?>[^"\\$`]|\\[^\n])*+")++|\{\}(?![^ \t])"""
 )
 # A word may reach cmd.exe through a batch file, so even quoted it holds nothing that cmd.exe reads.
 # PowerShell splits `-a.b` in two and takes `--%` and `@a` for syntax.
 _POWERSHELL_WORD = r"""(?!-\w++[.:])[\w+=:./\\-]++|'[\w+=:,./\\ *@~-]++'|"[\w+=:,./\\ *@~-]++\""""
 _LINE = (
     r"[ \t\n]*+(?:cd[ \t]++(?P<cd>{word})[ \t]*+&&[ \t\n]*+)?"
-    r"(?P<words>(?:{word})(?:[ \t]++(?!2>)(?:{word}))*+)(?:[ \t]++2>&1)?[ \t\n]*+"
+    r"(?P<words>(?:{word})(?>[ \t]++(?!2>)(?:{word}))*+)(?:[ \t]++2>&1)?[ \t\n]*+"
 )
 
 RESERVED_WORDS = names(

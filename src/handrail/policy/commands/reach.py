@@ -109,7 +109,7 @@ def _run_by(command: Command) -> Iterator[list[Word] | Word]:
 def _guessed_commands(line: str) -> list[Part]:
     """A rough reading of PowerShell: enough to refuse a line, never enough to pass one."""
     commands: list[Part] = []
-    for statement in re.findall(r"""(?:'[^']*+'|"[^"]*+"|[^;|&(){}\n'"])++""", line):
+    for statement in re.findall(r"""(?>'[^']*+'|"[^"]*+"|[^;|&(){}\n'"])++""", line):
         words = re.findall(r"""'[^']*+'|"[^"]*+"|[^\s'"]++""", statement)
         commands.append(Command(statement.strip(), literal(word.strip("'\"") for word in words)))
     return commands

@@ -66,8 +66,8 @@ _RISKY_WORDS = {
 _RISKY_GIT_SUBCOMMANDS = ("config", "filter-branch", "difftool", "mergetool", "credential")
 _SAME_AS = {"gmake": "make", "gawk": "awk", "gradlew": "gradle", "g++": "gcc", "cc": "gcc"}
 _SED_ADDRESS = r"(?:\d++|\$|/[^/\\\[\n]*+/)"
-_SED_PRINTS = rf"(?:{_SED_ADDRESS}(?:,\+?{_SED_ADDRESS})?[pqd];? ?)++"
-_SED_REPLACES = r"s/(?:[^/\\\[\n]|\\.)*+/(?:[^/\\\n]|\\.)*+/[gpiI\d]*+"
+_SED_PRINTS = rf"(?>{_SED_ADDRESS}(?:,\+?{_SED_ADDRESS})?[pqd];? ?)++"
+_SED_REPLACES = r"s/(?>[^/\\\[\n]|\\.)*+/(?>[^/\\\n]|\\.)*+/[gpiI\d]*+"
 
 
 def risks(words: Sequence[str]) -> Iterator[str]:

@@ -29,7 +29,7 @@ _BLOCKS = names(
 _OPERATORS = names("&& || | ;")
 _ASSIGNMENT = re.compile(r"(?s)([A-Za-z_][A-Za-z0-9_]*+)(?:\[.*?\])?\+?=")
 _HARMLESS_REDIRECT = re.compile(r"[12]?>&[12]|(?:[12&]?>>?|<)[ \t]*/dev/null")
-_BACKQUOTED = re.compile(r"(?s)\\.|`((?:[^`\\]|\\.)*+)`")
+_BACKQUOTED = re.compile(r"(?s)\\.|`((?>[^`\\]|\\.)*+)`")
 
 
 def parts_of(line: str, depth: int = 0) -> list[Part]:

@@ -10,11 +10,11 @@ MAX_CHARACTERS = 100_000
 # Patterns in this package stay text until their first use: compiling them would slow start-up.
 _PIECE = r"""(?sx)
     '(?P<single>[^']*+)' | \$'(?P<ansi>[^'\\]*+)' | \\(?P<escaped>.)
-  | "(?P<double>(?:[^"\\$`]|\\.|\$(?=["\s]))*+)"
+  | "(?P<double>(?>[^"\\$`]|\\.|\$(?=["\s]))*+)"
   | (?P<bare>[^'"\\$`*?\[\]{}<>()]++|\{[\w@-]*+\}|\$\Z)
   | (?P<pattern>[*?\[\]{}])
 """
-_ONE_QUOTED_VALUE = r"""[\w=:./-]*+"(?:[^"\\$`@]|\$\w++|\$\{\w++\}|\$\([^()"'`\\#]*+\))*+"\Z"""
+_ONE_QUOTED_VALUE = r"""[\w=:./-]*+"(?>[^"\\$`@]|\$\w++|\$\{\w++\}|\$\([^()"'`\\#]*+\))*+"\Z"""
 
 
 class Word(Struct, frozen=True):

@@ -11,7 +11,7 @@ _HEADER = r"([|*\\/_ ]*)(diff --(?:git|cc|combined)|---|\+\+\+|(?:rename|copy) (
 _HUNK = r"(@@+) ((?:[-+]\d+(?:,\d+)? )+)@@"
 _NEXT_PART = r"diff --(?:git|cc|combined) |commit [0-9a-f]{7}"
 _BINARY_LINE = r"(?:literal|delta) \d+|[A-Za-z](?:[!-~]{5})+|"
-QUOTED = r'"((?:[^"\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*+)"'
+QUOTED = r'"((?>[^"\\]|\\[0-3][0-7]{2}|\\[abtnvfr"\\])*+)"'
 
 
 def hide_diffs(output: str, is_excluded: Callable[[str], bool]) -> str:

@@ -87,10 +87,10 @@ def _read_name(text: str, start: int, end: int) -> tuple[str, str, str]:
 @cache
 def _value_reader(quote: str, is_shell_style: bool) -> re.Pattern[str]:
     if quote:
-        return re.compile(rf"(?:[^\s{quote}\\]|\\[^\s{quote}nr])*+")
+        return re.compile(rf"(?>[^\s{quote}\\]|\\[^\s{quote}nr])*+")
     # These signs can be part of a password, unless the next name=value or nothing follows them.
     signs = "&,;<" if is_shell_style else "&"
-    return re.compile(rf"""(?:[^\s"'`\\&,;<]|[{signs}](?![\w.-]{{1,40}}=|[\s"'/&]|$))*+""")
+    return re.compile(rf"""(?>[^\s"'`\\&,;<]|[{signs}](?![\w.-]{{1,40}}=|[\s"'/&]|$))*+""")
 
 
 def _is_argument_of(name: str, value: str) -> bool:

@@ -16,8 +16,8 @@ MAX_GAP_LINES = 5  # the headers and the blank line of an encrypted key
 _LABEL = r"[A-Z0-9 ]*PRIVATE KEY(?: BLOCK)? ?----"
 _ANY_MARKER = r"---- ?(?:BEGIN|END) |Private-(?:Lines|MAC):"
 # An escaped line break is skipped, and so is a plus that may be a diff's.
-_RUN = r"(?m)\\[nrt]|(?:^|(?<=\|))\+|((?:[A-Za-z0-9+/]|\\/)++={0,2})"
-_LINE_END = r"""(?:\\{1,2}[rn]|["'`,;+.\\ \r]){0,12}+(?:\n|\Z|----)"""
+_RUN = r"(?m)\\[nrt]|(?:^|(?<=\|))\+|((?>[A-Za-z0-9+/]|\\/)++={0,2})"
+_LINE_END = r"""(?>\\{1,2}[rn]|["'`,;+.\\ \r]){0,12}+(?:\n|\Z|----)"""
 _LONE_LINE = (
     r"""(?m)(?:^\+?|(?<=[\s|:"'`#>-]))((?:[A-Za-z0-9+/]{70}|[A-Za-z0-9+/]{64}|[A-Za-z0-9+/]{76})"""
     rf"|[A-Za-z0-9+/]{{20,75}}+={{1,2}})(?={_LINE_END})"

@@ -22,7 +22,7 @@ _COMMON = (
     r"|prod(?:uction)?|true|false|null|undefined|required|optional|(?:en|dis)abled|not|needed"
     r"|foo|bar|baz|abc|new|old|wrong|invalid|some)[-_. ]?){1,3}(?:\d|123\d{0,6})?!?"
 )
-_JOINED_WORDS = r"(?:[A-Z]?[a-z]{2,20}+\d{0,3}+|[A-Z]{2,14}+(?=[-_]|$)|[-_./:][a-z]?\d{0,3}+)++"
+_JOINED_WORDS = r"(?>[A-Z]?[a-z]{2,20}+\d{0,3}+|[A-Z]{2,14}+(?=[-_]|$)|[-_./:][a-z]?\d{0,3}+)++"
 _PIECE = r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+"
 _PRONOUNCEABLE = r"(?i)[^aeiouy]{0,3}(?:[aeiouy]{1,3}[^aeiouy]{1,4})*[aeiouy]{0,3}"
 

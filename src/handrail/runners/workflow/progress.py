@@ -29,7 +29,7 @@ _MESSAGE = re.compile(r'"message"\s*:\s*"')
 _FIELDS = re.compile(r"\n(```json|(`{1,3}|```js?o?)\Z)")
 # Whole characters only: an escape, or a pair of them, may be split between two deltas.
 _CHARACTERS = re.compile(
-    r'(?:[^"\\]|\\[^u]|\\ud[89ab]..\\u....|\\u(?!d[89ab])....)*+', re.IGNORECASE
+    r'(?>[^"\\]|\\[^u]|\\ud[89ab]..\\u....|\\u(?!d[89ab])....)*+', re.IGNORECASE
 )
 
 

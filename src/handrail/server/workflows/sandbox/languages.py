@@ -15,7 +15,7 @@ from liquid.stringify import to_liquid_string
 _KEPT_CHARACTERS = 200_000  # of templates, which parsing can make 100 times as large
 _FENCED = re.compile(r"^[ \t]*```(?:json)?[ \t]*\r?\n(?=\s*[\[{])", re.MULTILINE | re.IGNORECASE)
 _OPENING = re.compile(r'(?:\[\s*)?\{\s*"|\[\s*"')
-_STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_STRING_OR_BRACKET = re.compile(r'"(?>[^"\\]++|\\.)*+"?|[\[\]{}]', re.DOTALL)
 
 
 def _json(value: Any, indent: int | None = None) -> str:
