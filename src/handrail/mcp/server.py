@@ -169,7 +169,7 @@ class Server:
             has_clue = not session.needs_login(self.cause)
             clue = await transport.clue() if transport and has_clue else ""
             text = f"{self._in_words(self.cause)} {self.mask(clue)}"
-            self.problem = text.strip()[:_PROBLEM_CHARACTERS]
+            self.problem = self.problem or text.strip()[:_PROBLEM_CHARACTERS]
         finally:
             settled.set()
             if self.entry.server.command:
