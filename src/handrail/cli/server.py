@@ -26,7 +26,7 @@ def main(argv: list[str]) -> int:
     except ModuleNotFoundError as error:
         raise UsageError(
             f"The team server needs the extra `server` ({error.name} is missing). "
-            "Install Handrail again as 'handrail[server]'."
+            "In Handrail's checkout, run `scripts/uv tool install --force '.[server]'`."
         ) from None
     options = read_options(flags, os.environ)
     if email:

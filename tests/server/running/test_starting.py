@@ -75,4 +75,4 @@ def test_without_the_extra_the_message_names_it():
         "from handrail.cli.main import main; sys.exit(main())"
     )
     ended = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
-    assert ended.returncode == 2 and "handrail[server]" in ended.stderr
+    assert ended.returncode == 2 and "'.[server]'" in ended.stderr

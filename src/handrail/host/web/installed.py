@@ -28,7 +28,7 @@ def find_browser(
     if find_spec("playwright") is None:
         raise HandrailError(
             "Browser checks need Handrail's `browser` extra. In Handrail's checkout, run "
-            "`uv tool install --force '.[browser]'` (or the same with pipx), then try again."
+            "`scripts/uv tool install --force '.[browser]'`, then try again."
         )
     for path in [_named(chosen, env)] if chosen else _usual(env, platform):
         if path and os.path.isabs(path) and os.path.isfile(path) and os.access(path, os.X_OK):
