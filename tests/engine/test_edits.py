@@ -286,6 +286,19 @@ def test_one_notebook_cell_changes_and_nothing_else(project, model, indent):
     assert after.partition('"x = 2')[0] == before.rpartition('"x = 1')[0]
 
 
+def test_a_notebook_with_a_broken_cell_is_read_as_json(project, model):
+    faults = [
+        {"source": None},
+        {"source": [1]},
+        {"source": "", "outputs": [{"data": None}]},
+        {"source": "", "outputs": [{"data": {"text/plain": [1]}}]},
+    ]
+    for number, fault in enumerate(faults):
+        project.write(f"{number}.ipynb", json.dumps({"cells": [{"cell_type": "code", **fault}]}))
+    project.run(*(read(f"{number}.ipynb") for number in range(len(faults))))
+    assert ['"cell_type"' in result for result in model.results] == [True] * len(faults)
+
+
 def test_an_edit_that_breaks_the_syntax_says_so(project, model):
     cases = {
         "a.py": ("def f():\n    return 1\n", "    return", "return"),

@@ -14,10 +14,23 @@ OUTPUT_CHARACTERS = 2000
 _SEPARATOR = "\n\0\n"  # no edit can match across it
 
 
+class _Output(msgspec.Struct):
+    text: str | list[str] = ""
+    data: dict[str, Any] = {}
+    ename: str | None = None
+    evalue: object = ""
+
+    def __post_init__(self) -> None:  # msgspec takes a `TypeError` in here for invalid input
+        self.text = "".join(self.text or self.data.get("text/plain") or "")
+
+
 class _Cell(msgspec.Struct):
     cell_type: str
     source: msgspec.Raw
-    outputs: list[dict[str, Any]] = []
+    outputs: list[_Output] = []
+
+    def __post_init__(self) -> None:
+        msgspec.json.decode(self.source, type=str | list[str])
 
     @property
     def text(self) -> str:
@@ -85,10 +98,8 @@ def _with_source(whole: str, cell: _Cell, source: str) -> str:
     raise HandrailError("The source of this cell could not be located. Nothing was written.")
 
 
-def _describe(output: dict[str, Any]) -> str:
-    if "ename" in output:
-        return f"{output['ename']}: {output.get('evalue', '')}"
-    data = output.get("data", {})
-    left_out = [f"[{kind} left out]" for kind in data if kind != "text/plain"]
-    text = "".join(output.get("text") or data.get("text/plain") or "").rstrip("\n")
-    return "\n".join(filter(None, [text, *left_out]))
+def _describe(output: _Output) -> str:
+    if output.ename is not None:
+        return f"{output.ename}: {output.evalue}"
+    left_out = [f"[{kind} left out]" for kind in output.data if kind != "text/plain"]
+    return "\n".join(filter(None, ["".join(output.text).rstrip("\n"), *left_out]))
