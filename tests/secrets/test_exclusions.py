@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 from handrail.policy.exclusions import Exclusions
-from handrail.policy.exclusions.diffs import NOTICE
+from handrail.policy.exclusions.diffs import NOTICE, hide_diffs
 
 DEFAULTS = Exclusions([], "")
 
@@ -161,7 +161,7 @@ def history(git, tmp_path):
 def test_the_changes_to_excluded_files_are_hidden(git, history, options):
     output = git("log", "-p", *options.split())
     # The task's folder is app/, below the root that git's paths start from.
-    hidden = Exclusions([], "/private/").hide_diffs(output)
+    hidden = hide_diffs(output, Exclusions([], "/private/").matches)
     assert "heron" in output and "heron" not in hidden
     assert NOTICE in hidden
     for kept in ("visible", "Version", "diff --"):
@@ -170,21 +170,26 @@ def test_the_changes_to_excluded_files_are_hidden(git, history, options):
 
 def test_what_follows_a_hidden_diff_is_kept(git, history):
     output = git("show", "--format=", "main~2", "--", ".env") + " 3 passed\n- done\n"
-    assert DEFAULTS.hide_diffs(output).endswith(f"+++ b/.env\n{NOTICE}\n 3 passed\n- done\n")
+    assert hide_diffs(output, DEFAULTS.matches).endswith(
+        f"+++ b/.env\n{NOTICE}\n 3 passed\n- done\n"
+    )
 
 
 def test_a_diff_of_other_files_is_unchanged(git, history):
     output = git("log", "-p", "--cc", "--", "*.py")
-    assert DEFAULTS.hide_diffs(output) == output
+    assert hide_diffs(output, DEFAULTS.matches) == output
 
 
 def test_a_binary_patch_is_hidden(git, tmp_path):
     (tmp_path / "a b.p12").write_bytes(b"\0" + random.Random(1).randbytes(300))
     git("add", "-A")
     headers, _, _ = (output := git("diff", "--cached", "--binary")).partition("GIT binary")
-    assert DEFAULTS.hide_diffs(output) == f"{headers}{NOTICE}\n"
+    assert hide_diffs(output, DEFAULTS.matches) == f"{headers}{NOTICE}\n"
 
 
 def test_a_plain_unified_diff_is_hidden_too():
     headers = "--- .env\t2026-01-01\r\n+++ copy\t2026-01-02\r\n"
-    assert DEFAULTS.hide_diffs(f"{headers}@@ -1 +1 @@\r\n-a\r\n+b\r\n") == f"{headers}{NOTICE}\n"
+    assert (
+        hide_diffs(f"{headers}@@ -1 +1 @@\r\n-a\r\n+b\r\n", DEFAULTS.matches)
+        == f"{headers}{NOTICE}\n"
+    )

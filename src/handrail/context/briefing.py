@@ -132,5 +132,5 @@ def _remark(words: str, labels: list[str]) -> list[str]:
 def _decode(told: str) -> dict[str, str]:
     try:
         return msgspec.json.decode(told, type=dict[str, str])
-    except msgspec.DecodeError:  # empty in a new or rewound chat, and plain text in an old one
+    except msgspec.DecodeError:  # empty in a new or rewound chat; a restored one may hold anything
         return {}

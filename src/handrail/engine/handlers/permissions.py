@@ -1,16 +1,9 @@
-from typing import TYPE_CHECKING
-
-from msgspec import Struct
-
 from handrail.engine import rulebook
 from handrail.engine.connection import Connection
 from handrail.engine.service import Service
 from handrail.host.environment import without_programs_in
 from handrail.protocol.methods.base import Empty, Params
-from handrail.protocol.methods.permissions import Permissions, RemoveRule, SetTrust
-
-if TYPE_CHECKING:
-    from handrail.host.sandbox import SandboxReport
+from handrail.protocol.methods.permissions import Permissions, RemoveRule, SandboxReport, SetTrust
 
 
 async def permission_list(engine: Service, params: Params, client: Connection) -> Permissions:
@@ -37,11 +30,11 @@ async def permission_trust(engine: Service, params: SetTrust, client: Connection
     return Empty()
 
 
-async def sandbox_report(engine: Service, params: Params, client: Connection) -> Struct:
+async def sandbox_report(engine: Service, params: Params, client: Connection) -> SandboxReport:
     return await sandbox_of(engine, client)
 
 
-async def sandbox_of(engine: Service, client: Connection) -> "SandboxReport":
+async def sandbox_of(engine: Service, client: Connection) -> SandboxReport:
     workspace = engine.workspace
     env = without_programs_in({"PATH": "", **client.env}, [workspace.root])
     return (await workspace.sandboxes.get(env, workspace.caller(env).settings.sandbox)).report

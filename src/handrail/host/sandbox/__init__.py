@@ -17,8 +17,8 @@ appeared meanwhile. Put edits and commands that the user approved in `with sandb
 """
 
 from handrail.host.sandbox.blocked import looks_blocked
-from handrail.host.sandbox.contract import Confined, Confinement, SandboxReport
+from handrail.host.sandbox.contract import Confined, Confinement
 from handrail.host.sandbox.detection import detect
 from handrail.host.sandbox.sandbox import Sandbox
 
-__all__ = ["Confined", "Confinement", "Sandbox", "SandboxReport", "detect", "looks_blocked"]
+__all__ = ["Confined", "Confinement", "Sandbox", "detect", "looks_blocked"]

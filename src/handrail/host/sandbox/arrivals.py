@@ -3,16 +3,15 @@
 To guard a name that is not there yet would take a placeholder in the user's tree.
 """
 
-import errno
 import json
 import os
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import msgspec
 
+from handrail.host.files import anchored
 from handrail.host.paths import place_of
 from handrail.host.sandbox.contract import Confinement
 from handrail.host.sandbox.layout import parents
@@ -172,14 +171,8 @@ def _identity(path: str) -> tuple[str, int, int] | None:
 @contextmanager
 def _folder_of(path: str) -> Iterator[int]:
     """Opened step by step, for another job may have swapped in a link that leads elsewhere."""
-    if sys.platform == "win32":
-        raise OSError(errno.ENOSYS, "not on Windows")
-    flags = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
-    folder = os.open("/", flags)
-    try:
-        for name in path.split("/")[1:-1]:
-            outer, folder = folder, os.open(name, flags, dir_fd=folder)
-            os.close(outer)
+    with anchored(path) as (folder, _):
+        assert folder is not None  # as it is on Windows, which has no sandbox
         mode = os.fstat(folder).st_mode
         locked = mode & 0o300 != 0o300  # which a command can do, to keep its file in place
         if locked:
@@ -189,5 +182,3 @@ def _folder_of(path: str) -> Iterator[int]:
         finally:
             if locked:
                 os.chmod(f"/dev/fd/{folder}", mode)
-    finally:
-        os.close(folder)

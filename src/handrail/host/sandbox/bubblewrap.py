@@ -5,9 +5,10 @@ import sys
 from collections.abc import Iterator, Mapping
 
 from handrail.host.sandbox import landlock, launcher, ports, seccomp, variables
-from handrail.host.sandbox.contract import Confined, Request, SandboxReport
+from handrail.host.sandbox.contract import Confined, Request
 from handrail.host.sandbox.layout import each, pinned_folders
 from handrail.protocol.errors import HandrailError
+from handrail.protocol.methods.permissions import SandboxReport
 
 assert sys.platform == "linux"
 

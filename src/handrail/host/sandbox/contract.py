@@ -7,6 +7,8 @@ from typing import Literal, Protocol
 
 from msgspec import Struct
 
+from handrail.protocol.methods.permissions import SandboxReport
+
 Access = Literal["write", "read", "none"]
 Layout = dict[str, Access]  # by real path; the deepest entry that holds a file decides
 
@@ -28,13 +30,6 @@ class Confinement(Struct, frozen=True):
     hides_excluded: bool = True
     worktree: str | None = None  # that holds the folders; it and the root are both looked through
     records: str | None = None  # how the paths of files begin that allow tidying after a crash
-
-
-class SandboxReport(Struct, frozen=True):
-    mechanism: str
-    strength: Literal["full", "partial", "none"]
-    enforced: list[str]
-    not_enforced: list[str]
 
 
 class Confined:

@@ -7,9 +7,10 @@ import sys
 from collections.abc import Mapping
 
 from handrail.host.sandbox import variables
-from handrail.host.sandbox.contract import Confinement, Mechanism, SandboxReport
+from handrail.host.sandbox.contract import Confinement, Mechanism
 from handrail.host.sandbox.sandbox import Sandbox
 from handrail.protocol.errors import HandrailError
+from handrail.protocol.methods.permissions import SandboxReport
 
 MECHANISMS = ("bubblewrap", "landlock", "seatbelt", "none")
 _NATIVE = {"linux": ("bubblewrap", "landlock"), "darwin": ("seatbelt",)}

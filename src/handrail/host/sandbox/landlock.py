@@ -9,10 +9,11 @@ from contextlib import suppress
 
 from handrail.host.paths import is_within
 from handrail.host.sandbox import launcher, seccomp, variables
-from handrail.host.sandbox.contract import Access, Confined, Layout, Request, SandboxReport
+from handrail.host.sandbox.contract import Access, Confined, Layout, Request
 from handrail.host.sandbox.layout import access_to, each, parents
 from handrail.host.sandbox.temporary import make_temporary_folder
 from handrail.protocol.errors import HandrailError
+from handrail.protocol.methods.permissions import SandboxReport
 
 assert sys.platform == "linux"
 

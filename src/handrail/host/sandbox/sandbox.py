@@ -9,10 +9,11 @@ from contextlib import contextmanager
 from handrail.bridge.registry import Registry
 from handrail.host.sandbox import variables
 from handrail.host.sandbox.arrivals import Arrivals
-from handrail.host.sandbox.contract import Confined, Confinement, Mechanism, Request, SandboxReport
+from handrail.host.sandbox.contract import Confined, Confinement, Mechanism, Request
 from handrail.host.sandbox.layout import lay_out, private_paths
 from handrail.host.sandbox.survey import Surveys
 from handrail.protocol.errors import HandrailError
+from handrail.protocol.methods.permissions import SandboxReport
 
 
 class Sandbox:

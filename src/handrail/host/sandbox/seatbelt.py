@@ -7,10 +7,11 @@ import os
 from collections.abc import Collection, Iterator
 
 from handrail.host.sandbox import variables
-from handrail.host.sandbox.contract import Confined, Layout, Request, SandboxReport
+from handrail.host.sandbox.contract import Confined, Layout, Request
 from handrail.host.sandbox.layout import pinned_folders
 from handrail.host.sandbox.survey import DEPENDENCY_FOLDERS
 from handrail.host.sandbox.temporary import make_temporary_folder
+from handrail.protocol.methods.permissions import SandboxReport
 
 # No service that would start a program, open an address or give out a key is among these.
 _BASE = """\

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from handrail.policy.exclusions.diffs import hide_diffs
 from handrail.policy.exclusions.patterns import Folder, parse
 
 DEFAULTS = (
@@ -37,10 +36,6 @@ class Exclusions:
         """End a folder's path with a slash, or patterns such as `build/` will not match it."""
         parent, _, name = relative_posix_path.lower().rpartition("/")
         return (self._folders.get(parent) or self._walk_to(parent)).excludes(name)
-
-    def hide_diffs(self, output: str) -> str:
-        """Command output in which a notice replaces the changes to each excluded file."""
-        return hide_diffs(output, self.matches)
 
     def _walk_to(self, path: str) -> Folder:
         parent, _, name = path.rpartition("/")
