@@ -75,12 +75,7 @@ def settle_calls(
         items[intent.item.id] = replace(unknown, text=printed)
         journal.feed.reserve(intent.item.id)
     if results:
-        results[0] = replace(
-            results[0],
-            changes=tuple(changes),
-            not_covered=(*results[0].not_covered, *found.not_covered),
-            also_changed=(*results[0].also_changed, *found.also_changed),
-        )
+        results[0] = replace(found.added_to(results[0]), changes=tuple(changes))
     if results or items:
         journal.write(*results, items=list(items.values()), blobs=found.blobs)
 

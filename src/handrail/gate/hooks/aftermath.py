@@ -46,14 +46,7 @@ async def with_aftermath(
     notes += changed_by_hooks(others, bench)
     marks += ["a hook changed files"] * bool(found.changes)
     text = bench.redactor.mask("\n".join([entry.result.text, *notes]))
-    entry = replace(
-        entry,
-        result=replace(entry.result, text=text),
-        seen=seen,
-        changes=(*entry.changes, *found.changes),
-        not_covered=(*entry.not_covered, *found.not_covered),
-        also_changed=(*entry.also_changed, *found.also_changed),
-    )
+    entry = found.added_to(replace(entry, result=replace(entry.result, text=text), seen=seen))
     summary = ", ".join(filter(None, [item.summary, *marks]))
     failures = "".join(f"Hook {ran.words}\n" for ran in runs if not ran.has_passed)
     return Answered(entry, replace(item, summary=summary, text=item.text + failures), found.blobs)

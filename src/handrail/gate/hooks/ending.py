@@ -85,14 +85,8 @@ class EndHooks:
 
     def _record(self, armed: Armed, ran: Ran, found: Findings, item: ToolItem) -> None:
         effect = RunCommand(ran.name, self._bench.locate(armed.cwd), (), None)
-        outcome = Settled(
-            ToolResult("", "hook", ""),
-            took_effect=True,
-            exit_code=ran.exit_code,
-            changes=tuple(found.changes),
-            not_covered=tuple(found.not_covered),
-            also_changed=tuple(found.also_changed),
-        )
+        result = ToolResult("", "hook", "")
+        outcome = found.added_to(Settled(result, took_effect=True, exit_code=ran.exit_code))
         status = "done" if ran.has_passed else "failed"
         item = replace(item, status=status, summary=ran.ending, text=ran.output)
         self._journal.write(Delegated(effect, outcome), items=[item], blobs=found.blobs)

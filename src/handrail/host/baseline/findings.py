@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from handrail.host import files
 from handrail.host.baseline.contents import Contents
@@ -11,6 +12,7 @@ from handrail.host.diffs import count_lines
 from handrail.host.paths import place_of
 from handrail.host.text import displayable
 from handrail.protocol.changes import Change, Version
+from handrail.protocol.log import Settled
 
 MAX_CHANGED_FILES = 10_000  # by one command
 MAX_CHANGED_BYTES = 128 * 2**20
@@ -21,6 +23,14 @@ class Findings(Struct):
     blobs: dict[str, bytes] = {}
     not_covered: list[str] = []
     also_changed: list[str] = []  # not covered, and seldom missed
+
+    def added_to(self, entry: Settled) -> Settled:
+        return replace(
+            entry,
+            changes=(*entry.changes, *self.changes),
+            not_covered=(*entry.not_covered, *self.not_covered),
+            also_changed=(*entry.also_changed, *self.also_changed),
+        )
 
 
 def describe(
