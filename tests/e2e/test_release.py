@@ -15,7 +15,7 @@ from support.project import Project
 from support.scripted_model import ScriptedModel, call
 from support.vscode_chat import ChatView
 from support.vscode_driver import open_window
-from support.vscode_packages import CHECKOUT
+from support.vscode_packages import CHECKOUT, TO_THE_INDEX, commit_checkout
 from support.vscode_server import Profile, write_program
 
 from handrail import __version__
@@ -31,11 +31,7 @@ def release(source, *arguments):
 def source(tmp_path_factory):
     """The checkout as it is now, committed, with an ignored file that no release may hold."""
     made = Project(tmp_path_factory.mktemp("release"), ScriptedModel())
-    listed = made.git("ls-files", "-co", "--exclude-standard", "-z", cwd=CHECKOUT)
-    for name in filter(lambda name: (CHECKOUT / name).is_file(), listed.split("\0")):
-        (made.root / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy(CHECKOUT / name, made.root / name)
-    made.commit()
+    commit_checkout(made)
     made.write(".git/info/exclude", "private.py\n")
     made.write("src/handrail/private.py", "")
     yield made
@@ -111,12 +107,7 @@ def test_the_vsix_alone_leads_to_a_first_change(installer, released, project, tm
     Path(project.env["HOME"], ".profile").write_text(f"export PATH={path}\n")
     write_program(project.root / "bin/uv", f"touch {tmp_path}/planted-ran")
     uv = write_program(tools / "uv", "echo 'The index is down.' >&2; exit 1")
-    to_the_index = {
-        name: value
-        for name, value in os.environ.items()
-        if name.upper().startswith(("PIP_", "UV_", "SSL_")) or name.upper().endswith("_PROXY")
-    }
-    with open_window(profile, {**to_the_index, **project.env, "PATH": path}) as window:
+    with open_window(profile, {**TO_THE_INDEX, **project.env, "PATH": path}) as window:
         window.open_folder(project.root)
         window.trust_folder()
         window.run_command("Handrail: Open Setup Guide")
