@@ -21,7 +21,7 @@ from handrail.rpc.places import state_folder
 from handrail.store.store import Store
 
 HANDRAIL = str(Path(sys.executable).with_name("handrail"))
-CHATS = {"small": 10, "large": 1000}  # of about 1 MB each
+CHATS = {"small": 100, "large": 1000}  # of about 1 MB each
 MESSAGES, COPIES, COPY_BYTES = 200, 7, 100_000
 
 

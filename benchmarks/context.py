@@ -20,10 +20,10 @@ QUERIES = ("", "i", "invoice_432", "package_7/part_3", "p7p3inv", "nothing like 
 SOURCE = "".join(f"def scale_{n}(value):\n    return value * {n}\n\n\n" for n in range(10))
 
 
-def build(root: Path) -> list[Path]:
+def build(root: Path, count: int = FILES) -> list[Path]:
     files = [
         root / f"package_{n // 1000}" / f"part_{n // 50 % 20}" / f"{WORDS[n % 8]}_{n}.py"
-        for n in range(FILES)
+        for n in range(count)
     ]
     for file in files:
         file.parent.mkdir(parents=True, exist_ok=True)

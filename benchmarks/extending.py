@@ -11,17 +11,23 @@ from features import Project, ScriptedModel, call, step_times
 
 STEPS = 40
 SKILL = "---\nname: s{0}\ndescription: Does thing {0}\n---\n" + "A line of advice.\n" * 100
-CASES = {
-    "nothing": {},
-    "a nested AGENTS.md": {"pkg/AGENTS.md": "A rule to follow.\n" * 200},
-    "50 skills": {f".agents/skills/s{n}/SKILL.md": SKILL.format(n) for n in range(50)},
-    "a before-hook": {"../handrail-home/config.toml": '[[hooks.before]]\ncommand = "true"'},
-    "an after-hook": {"../handrail-home/config.toml": '[[hooks.after]]\ncommand = "true"'},
-}
+CONFIG = "../handrail-home/config.toml"
+
+
+def cases(scale: int) -> dict[str, dict[str, str]]:
+    skills = {f".agents/skills/s{n}/SKILL.md": SKILL.format(n) for n in range(10 * scale)}
+    return {
+        f"nested AGENTS.md, {50 * scale} lines": {
+            "pkg/AGENTS.md": "A rule to keep.\n" * 50 * scale
+        },
+        f"skills: {len(skills)}": skills,
+        f"before-hooks: {scale}": {CONFIG: '[[hooks.before]]\ncommand = "true"\n' * scale},
+        f"after-hooks: {scale}": {CONFIG: '[[hooks.after]]\ncommand = "true"\n' * scale},
+    }
 
 
 def main() -> None:
-    for name, files in CASES.items():
+    for name, files in ({"nothing": {}} | cases(1) | cases(10)).items():
         with tempfile.TemporaryDirectory() as folder:
             model = ScriptedModel()
             project = Project(Path(folder).resolve(), model)
@@ -29,7 +35,7 @@ def main() -> None:
                 for path, text in {"pkg/deep/a.py": "a = 1\n", **files}.items():
                     project.write(path, text)
                 times = step_times(project, [call("read_file", path="pkg/deep/a.py")] * STEPS)
-                print(f"{name:20} {median(times):6.1f} ms a step")
+                print(f"{name:28} {median(times):6.1f} ms a step")
             finally:
                 project.close()
                 model.close()

@@ -1,6 +1,6 @@
 """What a hosted agent's tools cost, through a real server whose model answers at once.
 
-    python benchmarks/hosted_workspace.py [--calls N] [--files N]
+    python benchmarks/hosted_workspace.py [--calls N] [--files N ...]
 
 A figure is the time from a reply that makes a call to the request that holds its result.
 """
@@ -44,7 +44,7 @@ def milliseconds(agent, make, count):
     return [1000 * (later - earlier) for earlier, later in pairwise(times)]
 
 
-def main(calls, files):
+def measure(calls, files):
     with tempfile.TemporaryDirectory() as folder, Team(Path(folder)) as team:
         agent = HostedAgent(team.organization(), ScriptedModel())
         agent.run(f"mkdir old; for n in $(seq {files}); do echo line $n >old/$n.txt; done")
@@ -58,5 +58,7 @@ def main(calls, files):
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--calls", type=int, default=30)
-    parser.add_argument("--files", type=int, default=1000)
-    main(**vars(parser.parse_args()))
+    parser.add_argument("--files", type=int, nargs="+", default=[1000, 10_000])
+    given = parser.parse_args()
+    for files in given.files:
+        measure(given.calls, files)

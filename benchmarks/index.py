@@ -1,6 +1,6 @@
 """What the ranking's index costs: python benchmarks/index.py [FOLDER]
 
-With no folder, it makes the 50,000 files of context.py.
+With no folder, it makes 5,000 and then 50,000 files, as context.py does.
 """
 
 import os
@@ -13,7 +13,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
-from context import PROMPT, build
+from context import FILES, PROMPT, build
 
 from handrail.context.index.searching import search
 from handrail.context.words import words_in
@@ -44,14 +44,14 @@ def milliseconds(work: Callable[[], object]) -> float:
     return (time.perf_counter() - start) * 1000
 
 
-def main() -> None:
+def measure(files: int | None) -> None:
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     from support.scripted_model import ScriptedModel
 
     with tempfile.TemporaryDirectory() as temporary:
         root = Path(sys.argv[1] if sys.argv[1:] else f"{temporary}/project").resolve()
-        if not sys.argv[1:]:
-            build(root)
+        if files:
+            print(f"{len(build(root, files)):,} files")
         model, home = ScriptedModel(), Path(temporary, "home")
         env = {"HANDRAIL_MODEL": "openai-compatible:scripted", "HANDRAIL_BASE_URL": model.url}
         client = connect(str(root), {**os.environ, **env, "HANDRAIL_HOME": str(home)})
@@ -70,4 +70,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    for size in [None] if sys.argv[1:] else [FILES // 10, FILES]:
+        measure(size)

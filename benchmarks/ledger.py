@@ -15,17 +15,17 @@ from handrail.protocol.messages import Usage
 from handrail.records.budget import Budget
 from handrail.records.ledger import Ledger
 
-STEPS = 5000
-CHARGE = Charge(Usage(100, 0, 10), 0.00045)
+SIZES = (5000, 50_000)  # steps; the figures are those of the last tenth
+CHARGE = Charge(Usage(100, 0, 10), 0.000045)  # so that all steps stay under the default cap
 
 
-async def step_times(is_local: bool) -> list[float]:
+async def step_times(is_local: bool, steps: int) -> list[float]:
     price = None if is_local else 3e-6
     quote, times = Quote("a:b", is_local, 5000, price, price, 256, 16_384, 128_000), []
     with tempfile.TemporaryDirectory() as folder:
         live = LiveSettings(os.path.join(folder, "config.toml"))
         budget = Budget(Ledger(folder), lambda: "t", None, lambda: live.current().spending)
-        for _ in range(STEPS):
+        for _ in range(steps):
             began = time.perf_counter()
             grant = budget.try_reserve(quote)
             assert isinstance(grant, Grant)
@@ -37,8 +37,11 @@ async def step_times(is_local: bool) -> list[float]:
 def main() -> None:
     print("| Milliseconds | First step, new ledger | Median | Mean |\n|---|--:|--:|--:|")
     for name, is_local in (("local model", True), ("paid model", False)):
-        first, *later = asyncio.run(step_times(is_local))
-        print(f"| {name} | {first:.2f} | {median(later):.3f} | {mean(later):.3f} |")
+        for steps in SIZES:
+            times = asyncio.run(step_times(is_local, steps))
+            last = times[-steps // 10 :]
+            figures = f"{times[0]:.2f} | {median(last):.3f} | {mean(last):.3f}"
+            print(f"| {name}, {steps:,} steps | {figures} |")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Times what an MCP server costs a task, with mcp-server-time.
+"""Times what an MCP server costs a task, with mcp-server-time and with servers of two sizes.
 
 Usage: .venv/bin/python benchmarks/mcp_calls.py
 """
@@ -19,6 +19,7 @@ from support.project import Project
 from support.scripted_model import ScriptedModel, call
 
 REPEATS = 15
+SIZES = [(15, 1000), (150, 10_000)]  # tools of a server, and lines of a result
 
 
 def idle_task(project: Project) -> float:
@@ -51,7 +52,15 @@ def measure(project: Project) -> dict[str, float]:
     first, *later = step_times(project, [now] * REPEATS)
     assert all("UTC" in result for result in project.model.results)
     rows |= {"First call (ms)": first, "Later call (ms)": median(later)}
-    return rows | idle("server used")
+    rows |= idle("server used")
+    for tools, lines in SIZES:
+        servers.add("sized", *(f"tool_{n}" for n in range(tools)))
+        assert servers.check()["sized"]["state"] == "ready"
+        rows |= idle(f"{tools} tools")
+        _, *times = step_times(project, [call("mcp__sized__tool_0", lines=lines)] * REPEATS)
+        assert "line 0" in project.model.results[-1], project.model.results[-1]
+        rows[f"Call that gives {lines:,} lines (ms)"] = median(times)
+    return rows
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""What recall costs with 0, 10 and 10,000 accepted facts: python benchmarks/memory.py"""
+"""What recall costs with 0 to 10,000 accepted facts: python benchmarks/memory.py"""
 
 import os
 import random
@@ -67,5 +67,5 @@ def measure(number: int) -> None:
 if __name__ == "__main__":
     print("Median milliseconds, as a client sees them.")
     print(*(f"{name:>9}" for name in ("facts", "recalled", "context", "page", "search")))
-    for facts in (0, 10, 10_000):
+    for facts in (0, 100, 1000, 10_000):
         measure(facts)

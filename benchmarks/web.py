@@ -24,7 +24,8 @@ from support.web import FAKE_INTERNET, PUBLIC, Site, browse, step
 
 APP = "<button onclick='this.nextSibling.textContent++'>Add</button><output>0</output>"
 SECTION = "<h2>Part</h2><p>Words, and <a href=/x>a link</a>.</p><pre><code>a = 1</code></pre>"
-ARTICLE_BYTES = 300_000
+ROW = "<li><a href=/x>An entry</a></li>"
+SIZES = [(100, 300), (1000, 3000)]  # rows of the app, and kB of the article
 
 
 def calls(app, docs):
@@ -34,7 +35,7 @@ def calls(app, docs):
         "browser: open again": browse(goto),
         "browser: click and assert": browse(click, step("expect", role="status", text="1")),
         "browser: screenshot": browse(step("screenshot")),
-        "fetch: 300 kB of HTML": call("fetch", url=docs),
+        "fetch: the article": call("fetch", url=docs),
         "fetch: its next page": call("fetch", url=docs, page=2),
     }
 
@@ -55,12 +56,13 @@ def one_task(project, named):
     return dict(zip([*named, "end of the task"], spans, strict=True))
 
 
-def main(runs):
+def measure(runs, rows, kilobytes):
     authority, tls = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     authority.issue_cert("docs.test").configure_cert(tls)
     figures = defaultdict(list)
     with tempfile.TemporaryDirectory() as folder, Site() as app, Site(PUBLIC, tls) as docs:
-        app.pages["/"], docs.pages["/"] = APP, SECTION * (ARTICLE_BYTES // len(SECTION))
+        app.pages["/"] = APP + ROW * rows
+        docs.pages["/"] = SECTION * (kilobytes * 1000 // len(SECTION))
         project = Project(Path(folder).resolve(), ScriptedModel())
         authority.cert_pem.write_to_path(pem := f"{folder}/authority.pem")
         project.env |= {"PYTHONPATH": FAKE_INTERNET, "SSL_CERT_FILE": pem}
@@ -71,6 +73,7 @@ def main(runs):
                     figures[name].append(1000 * seconds)
         finally:
             project.close()
+    print(f"An app of {rows:,} rows, and an article of {kilobytes:,} kB")
     print(f"{'ms':28}{'first':>8}{'best':>8}{'median':>8}")
     for name, row in figures.items():
         print(f"{name:28}{row[0]:8.0f}{min(row):8.0f}{statistics.median(row):8.0f}")
@@ -78,5 +81,6 @@ def main(runs):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=7)
-    main(parser.parse_args().runs)
+    parser.add_argument("--runs", type=int, default=5)
+    for size in SIZES:
+        measure(parser.parse_args().runs, *size)
