@@ -12,7 +12,6 @@ import argparse
 import shutil
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import closing
 from copy import deepcopy
@@ -42,7 +41,7 @@ Kinds = list[type[Interface]]
 
 
 def each_interface(folder: Path, scale: int, kinds: Kinds) -> Iterator[Interface]:
-    """Each finds the same files and the same chats."""
+    """Each finds the same files, chats and index."""
     with closing(ScriptedModel()) as model, closing(Project(folder, model)) as project:
         # Some clients list models, and local servers would add their own time to that.
         project.env.update(dict.fromkeys(["OLLAMA_HOST", *LOCAL_SERVERS], f"{model.url}/none"))
@@ -51,6 +50,7 @@ def each_interface(folder: Path, scale: int, kinds: Kinds) -> Iterator[Interface
         project.commit()
         with Api(project, inputs, None) as api:
             history = make_history(partial(api.task, ide_context=False), model, inputs)
+            api.build_index()
         project.close()
         shutil.copytree(project.home, folder / "first-home")
         for kind in kinds:
@@ -84,10 +84,10 @@ def main(kinds: Kinds, rows: list[Row], rounds: int) -> None:
             closing(each_interface(Path(folder).resolve(), scale, kinds)) as users,
         ):
             for user in users:
-                print(f"{time.strftime('%X')} {user.title}, size {scale}", file=sys.stderr)
                 for row in rows:
                     if hasattr(user, row.needs):
-                        figures[row.title, type(user)].append(measure(user, row, rounds))
+                        figures[row.title, type(user)].append(ms := measure(user, row, rounds))
+                        print(f"{user.title} x{scale}, {row.title}: {ms:.0f}", file=sys.stderr)
     print(f"| Milliseconds | {' | '.join(kind.title for kind in kinds)} |")
     print(f"|---|{'--:|' * len(kinds)}")
     for row in rows:

@@ -7,6 +7,7 @@ from handrail.protocol.changes import Restored, TaskDiff
 from handrail.protocol.methods.base import Empty
 from handrail.protocol.methods.changes import ShowDiff, Undo
 from handrail.protocol.methods.chats import ChatListing, DeleteChat, ListChats
+from handrail.protocol.methods.context import ContextPreview, ContextRequest
 from handrail.protocol.methods.exports import ExportChat, ExportPiece
 from handrail.rpc.client import new_command_id
 
@@ -22,6 +23,16 @@ class Api(Interface):
         task = self.workspace.start(prompt, chat=chat, access="auto", **options)
         assert (result := task.result()).status == "done", result
         return task.chat
+
+    def build_index(self) -> None:
+        """A review waits for the index, but not for ever."""
+        folders = self.workspace.folders
+        request = ContextRequest(prompt="Index it.", folders=folders, trusted=True)
+        while True:
+            self.start_clock()
+            self.workspace.call("context/preview", request, ContextPreview)
+            if self.milliseconds() < 10_000:
+                return
 
     def attach(self, path: str) -> None:
         self.task("Look.", attach=[path])

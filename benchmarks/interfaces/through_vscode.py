@@ -1,8 +1,15 @@
 """The chat view in code-server and headless Chromium, until the outcome is drawn."""
 
+import atexit
+import shutil
+import subprocess
+import tempfile
+from functools import cache
+
 from history import LONG_TITLE
 from interface import Interface
 from playwright.sync_api import Locator, expect
+from support.project import HANDRAIL
 from support.vscode_chat import ChatView
 from support.vscode_driver import open_window
 from support.vscode_server import Profile
@@ -21,12 +28,22 @@ UNTIL = """(body, condition) => new Promise((resolve, reject) => {
 ROWS = '[aria-label="Chats"] li'
 
 
+@cache
+def _extension() -> str:
+    atexit.register(shutil.rmtree, folder := tempfile.mkdtemp())
+    build = [HANDRAIL, "vscode", "install", "--vsix-only", vsix := f"{folder}/handrail.vsix"]
+    subprocess.run(build, stdout=subprocess.DEVNULL, check=True)
+    return vsix
+
+
 class VsCode(Interface):
     title = "VS Code"
 
     def __enter__(self) -> "VsCode":
         profile = Profile(self.folder.with_name("vscode"))
-        self.project.cli("vscode", "install", "--editor", str(profile.program)).check_returncode()
+        profile.set_machine_settings({"handrail.enginePath": HANDRAIL})
+        install = [profile.program, "--install-extension", _extension()]
+        subprocess.run(install, env=self.project.env, stdout=subprocess.DEVNULL, check=True)
         self.window = self.enter_context(open_window(profile, self.project.env))
         self.window.open_folder(self.folder)
         self.window.trust_folder()
@@ -62,7 +79,7 @@ class VsCode(Interface):
 
     def diff(self, _: None) -> None:
         self._press(self.view.button("Review"))
-        self._until(".multiDiffEntry .view-line", "edit", within=self.window.page)
+        self._until(".multiDiffEntry .view-line", within=self.window.page)
         self.stop_clock()
         self.window.close_editors()
 
