@@ -51,11 +51,17 @@ class VsCode(Interface):
         self.view.start_afresh()
         self.view.choose_access("Approve for me")
         self.search = self.view.frame.get_by_role("searchbox", name="Search chats")
+        self.panel = self.view.frame.locator("body").element_handle()
+        self.workbench = self.window.page.locator("body").element_handle()
         return self
 
     def task(self, prompt: str, chat: str | None = None) -> None:
         self.open(chat) if chat else self._go_home()
-        self._send(prompt)
+        first, _, rest = prompt.partition("\n")
+        if rest:
+            self.view.paste(rest)
+            expect(self.view.context).to_contain_text("Pasted text")
+        self._send(first)
 
     def attach(self, path: str) -> None:
         self._go_home()
@@ -73,13 +79,13 @@ class VsCode(Interface):
         expect(self.window.choices.first).to_have_text("Markdown")
         self.start_clock()
         self.window.page.keyboard.press("Enter")
-        self._until(".editor-instance .view-line", "long", within=self.window.page)
+        self._until(".editor-instance .view-line", "long", within=self.workbench)
         self.stop_clock()
         self.window.run_command("View: Revert and Close Editor")
 
     def diff(self, _: None) -> None:
         self._press(self.view.button("Review"))
-        self._until(".multiDiffEntry .view-line", within=self.window.page)
+        self._until(".multiDiffEntry .view-line", within=self.workbench)
         self.stop_clock()
         self.window.close_editors()
 
@@ -129,4 +135,4 @@ class VsCode(Interface):
         handle.evaluate("button => button.click()")
 
     def _until(self, selector: str, text: str = "", is_wanted: bool = True, within=None) -> None:
-        (within or self.view.frame).locator("body").evaluate(UNTIL, [selector, text, is_wanted])
+        (within or self.panel).evaluate(UNTIL, [selector, text, is_wanted])
