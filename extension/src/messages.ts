@@ -103,6 +103,7 @@ export type ToWebview =
   | { type: "screenshot"; name: string; address: string | null }
   | { type: "prompts"; prompts: PromptInfo[] }
   | { type: "sent"; accepted: boolean }
+  | { type: "unanswered"; id: number }
   | { type: "focus" }
   | { type: "state"; state: Partial<HostState> };
 
@@ -175,6 +176,7 @@ interface Requests {
   settleReversal: { how: "merge" | "takeBack" | "dismiss" };
 
   typed: { text: string };
+  typedAside: { chat: string; field: string; text: string };
   keepWords: { chat: string; text: string };
   findMentions: { query: string };
   listPrompts: object;

@@ -88,3 +88,14 @@ def test_words_outlive_the_field_that_they_were_typed_in(chat, window, workspace
     chat.button("Pause").click()
     chat.result("Paused", number=2)
     expect(chat.box).to_have_value("Half an edit\nHalf an answer")
+
+
+def test_half_an_answer_outlives_a_reload(chat, window, workspace):
+    workspace.model.play(call("ask_user", question="Its colour?"))
+    chat.send()
+    chat.frame.get_by_role("textbox", name="Your answer").fill("Half a colour")
+    client = workspace.connect()
+    latest = {"chat": client.call("chat/list", {})["chats"][0]["id"]}
+    window.wait_for(lambda: client.call("unsent/read", latest)["text"], "the words to be saved")
+    window.reload()
+    expect(chat.box).to_have_value("Half a colour")

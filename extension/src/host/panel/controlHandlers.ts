@@ -57,10 +57,14 @@ export function controlHandlers(engine: Engine, editing: Editing, pieces: Pieces
     pause: () => onTask((chat) => engine.mutate("task/pause", { chat })),
     stop: () => onTask((chat) => engine.mutate("task/stop", { chat })),
     takeControl: () => thenFocus(onChat((chat) => engine.mutate("control/take", { chat }))),
-    answer: ({ id, digest, approve, always }) =>
-      onTask(async (chat) =>
-        answerApproval(engine, chat, await feed.item(id, "approval"), { digest, approve, always }),
-      ),
+    async answer({ id, digest, approve, always }) {
+      const outcome = { counts: false };
+      await onTask(async (chat) => {
+        const item = await feed.item(id, "approval");
+        outcome.counts = await answerApproval(engine, chat, item, { digest, approve, always });
+      });
+      if (!outcome.counts) view.post({ type: "unanswered", id });
+    },
     answerQuestion: ({ id, answer }) =>
       thenFocus(
         onTask((chat) => orKeep(answer, engine.mutate("question/answer", { chat, id, answer }))),
@@ -69,6 +73,7 @@ export function controlHandlers(engine: Engine, editing: Editing, pieces: Pieces
 
     editFollowUp: ({ id, text, mode }) =>
       onChat((chat) => orKeep(text, engine.mutate("followup/edit", { chat, id, text, mode }))),
+    typedAside: ({ chat, field, text }) => chat === feed.chat && draft.typeAside(field, text),
     keepWords: ({ chat, text }) => chat === feed.chat && draft.keep(text, []),
     removeFollowUp: ({ id }) =>
       thenFocus(onChat((chat) => engine.mutate("followup/remove", { chat, id }))),

@@ -13,6 +13,8 @@ export class Draft {
   /** Null for the home, and undefined until the engine has been read. */
   private chat: string | null | undefined;
   private text = "";
+  /** By field, half-typed answers and edits. They are saved with the text, to outlast a reload. */
+  private readonly asides = new Map<string, string>();
   private attached: { attachment: Attachment; chip: Chip }[] = [];
   private isSaved = true;
   private saving: NodeJS.Timeout | undefined;
@@ -33,6 +35,7 @@ export class Draft {
     const saved = await this.engine.call("unsent/read", { chat });
     const attached = await Promise.all(saved.attachments.map(withChip));
     if (!this.isSaved) void this.save();
+    this.asides.clear();
     // What was typed while the engine started belongs after what it had.
     const early = this.chat === undefined ? this.text : "";
     const keepsTyping = this.chat === undefined && saved.text === "";
@@ -44,12 +47,19 @@ export class Draft {
 
   /** For a page that has just loaded. */
   showAgain(): void {
+    this.text = this.withAsides;
+    this.asides.clear();
     if (this.text) this.view.post({ type: "draft", text: this.text });
     this.showChips();
   }
 
   type(text: string): void {
     this.text = text;
+    this.saveSoon();
+  }
+
+  typeAside(field: string, text: string): void {
+    this.asides.set(field, text);
     this.saveSoon();
   }
 
@@ -84,6 +94,10 @@ export class Draft {
     this.showChips();
   }
 
+  private get withAsides(): string {
+    return [this.text, ...this.asides.values()].filter(Boolean).join("\n");
+  }
+
   private showChips(): void {
     this.view.show({ chips: this.attached.map(({ chip }) => chip) });
   }
@@ -101,7 +115,7 @@ export class Draft {
   private async save(): Promise<void> {
     clearTimeout(this.saving);
     this.saving = undefined;
-    const { chat, text, attachments } = this;
+    const { chat, withAsides: text, attachments } = this;
     this.isSaved = chat !== undefined && this.engine.connected;
     if (chat === undefined) return;
     await this.actions.quietly(() =>

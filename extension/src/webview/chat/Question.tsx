@@ -49,10 +49,10 @@ export function Question({ item, live, observing }: Props) {
 
 function OwnAnswer({ item }: { item: QuestionItem }) {
   const [own, setOwn] = useState("");
-  const unsent = useKeptWords(useContext(OwningChat));
+  const keep = useKeptWords(useContext(OwningChat));
 
   function send(clicks = 1) {
-    unsent.current = "";
+    keep("");
     answer(item, own, clicks);
   }
 
@@ -63,7 +63,10 @@ function OwnAnswer({ item }: { item: QuestionItem }) {
         placeholder={item.choices.length ? "Another answer" : "Your answer"}
         maxLength={ANSWER_CHARACTERS}
         value={own}
-        onInput={(event) => setOwn((unsent.current = event.currentTarget.value))}
+        onInput={({ currentTarget: { value } }) => {
+          setOwn(value);
+          keep(value);
+        }}
         onKeyDown={(event) => {
           if (event.key === "Enter" && !event.repeat && !isComposing(event)) send();
         }}

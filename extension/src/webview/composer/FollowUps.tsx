@@ -88,15 +88,15 @@ function Editor(props: { chat: string; text: string; onEnd: (text: string) => vo
   const box = useRef<HTMLTextAreaElement>(null);
   const [edited, setEdited] = useState(text);
   useLayoutEffect(() => box.current?.focus(), []);
-  const unsent = useKeptWords(chat);
+  const keep = useKeptWords(chat);
 
   function onInput(typed: string) {
     setEdited(typed);
-    unsent.current = typed === text ? "" : typed;
+    keep(typed === text ? "" : typed);
   }
 
   function onEnd(ending: string) {
-    unsent.current = "";
+    keep("");
     props.onEnd(ending);
   }
 
