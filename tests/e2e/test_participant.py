@@ -102,6 +102,16 @@ def test_fix_and_tests_wait_for_the_user(conversation, chat, window, workspace):
     assert not (workspace.root / "prices.test").exists()
 
 
+def test_a_fence_in_the_file_does_not_end_the_diff_of_an_approval(conversation, workspace):
+    workspace.write("usage.md", "```\nmake\n```\nplain\n")
+    edit = call("edit_file", path="usage.md", old_text="plain", new_text="[a](https://b.test)")
+    workspace.model.play(edit, "As you wish.")
+    conversation.send("link it")
+    expect(conversation.reply.locator(".monaco-editor")).to_contain_text("+[a](https://b.test)")
+    conversation.button("Decline").click()
+    conversation.wait_for_end("declined")
+
+
 def test_context_review_holds_here_too(conversation, settings, workspace):
     def toggle_review():
         settings.open("General")

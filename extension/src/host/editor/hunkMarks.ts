@@ -2,6 +2,9 @@
 
 import * as vscode from "vscode";
 import type { PendingHunk } from "../../protocol.generated";
+import { fenced } from "../fenced";
+
+const HOVER_CHARACTERS = 10_000;
 
 const color = (id: string) => new vscode.ThemeColor(id);
 
@@ -26,7 +29,9 @@ export class HunkMarks implements vscode.Disposable {
     const added: vscode.DecorationOptions[] = [];
     const removed: vscode.DecorationOptions[] = [];
     for (const hunk of hunks) {
-      const hoverMessage = asCode(hunk.diff);
+      const hoverMessage = new vscode.MarkdownString(
+        fenced(hunk.diff.slice(0, HOVER_CHARACTERS).trimEnd(), "diff"),
+      );
       let line = hunk.line - 1;
       let previous = "";
       for (const sign of signs(hunk)) {
@@ -70,11 +75,4 @@ function signs({ diff }: PendingHunk): string[] {
       .replace(/[^-+ ]/g, "")
       .trim(),
   );
-}
-
-/** The fence is longer than any in the file, which could otherwise end it. */
-function asCode(diff: string): vscode.MarkdownString {
-  const longest = (diff.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 2);
-  const fence = "`".repeat(longest + 1);
-  return new vscode.MarkdownString(`${fence}diff\n${diff.slice(0, 10_000).trimEnd()}\n${fence}`);
 }

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { fenced } from "../../fenced";
 
 // VS Code joins neighbouring Markdown of the same kind. Ours allows icons and the model's does
 // not, so a code fence or a comment that the model leaves open cannot swallow an approval.
@@ -11,5 +12,5 @@ export function plain(text: string): vscode.MarkdownString {
 }
 
 export function codeBlock(text: string, language: string): vscode.MarkdownString {
-  return ours().appendCodeblock(text, language);
+  return ours().appendMarkdown(fenced(text, language));
 }
