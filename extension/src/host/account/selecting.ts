@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { Named, Selection } from "../../protocol.generated";
-import { withoutIcons } from "../native/commands";
+import { withoutIcons } from "../notices";
 import { describe, ProblemError } from "../problem";
 import type { Services } from "../settingsPage/section";
 

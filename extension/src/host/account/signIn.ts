@@ -3,7 +3,7 @@
 import * as vscode from "vscode";
 import type { LoggedIn } from "../../protocol.generated";
 import { keepTeamKeys } from "../keys";
-import { withoutLinks } from "../native/commands";
+import { withoutLinks } from "../notices";
 import { setting } from "../settings";
 import type { Services } from "../settingsPage/section";
 import { selectOrganization } from "./selecting";

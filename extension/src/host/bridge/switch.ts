@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import * as vscode from "vscode";
 import { locateEngine } from "../locate";
 import { registerCommands } from "../native/commands";
+import { confirm, inform } from "../notices";
 import { ProblemError } from "../problem";
 import type * as bundle from "./index";
 
@@ -14,7 +15,7 @@ export function registerBridge(
   context: vscode.ExtensionContext,
   log: vscode.LogOutputChannel,
 ): vscode.Disposable {
-  const { window, workspace } = vscode;
+  const { workspace } = vscode;
   let bridge: bundle.Bridge | undefined;
 
   // Its scope makes VS Code ignore it in the settings of a workspace and of a dev container.
@@ -53,7 +54,7 @@ export function registerBridge(
     await set(true);
     if (!workspace.isTrusted) throw new ProblemError(UNTRUSTED);
     await bridge?.ready;
-    void window.showInformationMessage(
+    inform(
       "The editor bridge is on. Programs that run as you can now run code in trusted windows. " +
         "Try `handrail editor info` in a new terminal.",
     );
@@ -69,7 +70,7 @@ export function registerBridge(
     if (!isRunning()) {
       const detail = "Programs that run as you could then run code in trusted windows.";
       const question = "Turn on the editor bridge?";
-      if (!(await window.showWarningMessage(question, { modal: true, detail }, "Turn On"))) return;
+      if (!(await confirm(question, detail, "Turn On"))) return;
       await set(true);
     }
     await bridge?.openTerminal();

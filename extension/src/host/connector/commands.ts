@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
-import { registerCommands, withoutLinks } from "../native/commands";
+import { registerCommands } from "../native/commands";
+import { inform } from "../notices";
 import { describe } from "../problem";
 import type { Services } from "../settingsPage/section";
 import { openFolder, updateFolder } from "./folder";
@@ -13,7 +14,7 @@ export function registerConnector(
 ) {
   const complain = (error: unknown) => log.warn(`Browser connector: ${describe(error).text}`);
   const tell = (said: string | undefined) => {
-    if (said) void vscode.window.showInformationMessage(withoutLinks(said));
+    if (said) inform(said);
     onChange();
   };
   updateFolder(services).catch(complain);

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Engine } from "../engine";
-import { withoutIcons } from "../native/commands";
+import { confirm, withoutIcons } from "../notices";
 import type { Services } from "../settingsPage/section";
 import { forgetForwarding, forward } from "./forwarding";
 
@@ -49,5 +49,5 @@ function goesOnUnforwarded(port: number) {
     "only at a web address. Pairing works if your browser runs on the remote machine itself, or " +
     `if you forward the port:\n\nssh -L ${port}:127.0.0.1:${port} HOST`;
   const title = "VS Code cannot forward the connector's port here";
-  return vscode.window.showWarningMessage(title, { modal: true, detail }, "Copy Anyway");
+  return confirm(title, detail, "Copy Anyway");
 }

@@ -4,11 +4,11 @@ import * as vscode from "vscode";
 import type { DraftOutcome } from "../../protocol.generated";
 import type { Engine } from "../engine";
 import { workspaceFolders } from "../folders";
+import { inform, warn } from "../notices";
 import { ProblemError } from "../problem";
 import { hasDigest } from "./buffers";
 import { draftTabs, draftUri, pathOf } from "./draftUris";
 import { holdings } from "./editorPort";
-import { inform, warn } from "./notices";
 import type { Previews } from "./previews";
 
 const REVIEW_TITLE = "Handrail Drafts";

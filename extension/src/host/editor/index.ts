@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Engine } from "../engine";
+import { warn } from "../notices";
 import type { Editing } from "../parts";
 import { describe } from "../problem";
 import { ApprovalDiff } from "./approvalDiff";
@@ -7,7 +8,6 @@ import { editorContext } from "./context";
 import { Drafts } from "./drafts";
 import { showEvidence } from "./evidence";
 import { Hunks } from "./hunks";
-import { warn } from "./notices";
 import { Previews } from "./previews";
 import { reviewChanges, reviewWorktree } from "./review";
 import { Watcher } from "./watch";

@@ -1,5 +1,5 @@
 import type { Engine } from "../engine";
-import { inform } from "./notices";
+import { inform } from "../notices";
 import type { Previews } from "./previews";
 
 /** Shows what a task changed as one multi-file diff. */

@@ -4,8 +4,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { JobSummary } from "../../protocol.generated";
 import type { Engine } from "../engine";
+import { inform } from "../notices";
 import { describe } from "../problem";
-import { inform } from "./notices";
 import { outputTerminal } from "./outputTerminal";
 
 const POLL_MILLISECONDS = 150;

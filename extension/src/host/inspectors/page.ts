@@ -5,7 +5,7 @@ import type { Block } from "../../pageMessages";
 import type { Offer, Query } from "../../protocol.generated";
 import { revealed } from "../../revealed";
 import type { Engine } from "../engine";
-import { withoutLinks } from "../native/commands";
+import { inform, withoutLinks } from "../notices";
 import { describe } from "../problem";
 import { type Act, type Kind, TabbedPage } from "../tabbedPage";
 import { Change } from "./change";
@@ -108,7 +108,7 @@ export class InspectorsPage extends TabbedPage<Name> {
       await this.engine
         .call("inspect/read", this.query)
         .catch(() => this.show({ inspector: this.shown }, []));
-      if (!this.tab?.visible) void vscode.window.showInformationMessage(withoutLinks(said));
+      if (!this.tab?.visible) inform(said);
       return said;
     } catch (error) {
       if (!this.tab?.visible)

@@ -1,6 +1,7 @@
 // VS Code asks for consent only on behalf of providers that use a proposed API, so Handrail asks.
 
 import * as vscode from "vscode";
+import { confirm } from "../notices";
 
 const SETTING = "extensionsThatMayUseModels";
 /** The stable API does not promise to say who asks. All who are not named share one answer. */
@@ -43,8 +44,7 @@ async function ask(asker: string): Promise<boolean> {
     "Its requests are paid for with your keys, within Handrail's spending caps. " +
     `To take this back, remove it from the setting handrail.${SETTING}.`;
   const question = `Let ${who} use Handrail's models?`;
-  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Allow")))
-    return false;
+  if (!(await confirm(question, detail, "Allow"))) return false;
   await vscode.workspace
     .getConfiguration("handrail")
     .update(SETTING, [...allowed(), asker], vscode.ConfigurationTarget.Global);

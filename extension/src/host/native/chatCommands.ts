@@ -1,8 +1,9 @@
 import * as vscode from "vscode";
 import type { ChatSummary } from "../../protocol.generated";
 import type { Engine } from "../engine";
+import { withoutIcons } from "../notices";
 import type { Editing, Panel } from "../parts";
-import { registerCommands, withoutIcons } from "./commands";
+import { registerCommands } from "./commands";
 import { exportChat } from "./exportChat";
 
 export function registerChatCommands(

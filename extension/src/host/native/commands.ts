@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import type { Remedy } from "../../messages";
+import { withoutLinks } from "../notices";
 import { describe } from "../problem";
 
 /** A notification has nothing to try again, so that remedy has no button. */
@@ -27,16 +28,6 @@ export function registerCommands(
 
 export function remedyButtons(remedies: Remedy[]): vscode.Command[] {
   return remedies.flatMap((remedy) => BUTTONS[remedy] ?? []);
-}
-
-/** A notification would turn `[text](command:...)` in a file name or an error into a link. */
-export function withoutLinks(text: string): string {
-  return text.replaceAll("](", "] (");
-}
-
-/** In a label, `$(name)` would start an icon. */
-export function withoutIcons(text: string): string {
-  return text.replaceAll("$(", "\\$(");
 }
 
 async function notifyOf(error: unknown): Promise<void> {

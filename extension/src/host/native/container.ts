@@ -1,7 +1,7 @@
 import * as vscode from "vscode";
 import type { Engine } from "../engine";
+import { withoutLinks } from "../notices";
 import { setting } from "../settings";
-import { withoutLinks } from "./commands";
 
 const SILENCED = "containerWarningSilenced";
 

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { Engine } from "../engine";
-import { registerCommands, withoutLinks } from "./commands";
+import { confirm, inform, withoutLinks } from "../notices";
+import { registerCommands } from "./commands";
 
 const DISMISSED = "dismissedFormerRoots";
 const RECONCILE = "Reconcile Moved Root";
@@ -40,8 +41,7 @@ async function reconcile(engine: Engine): Promise<void> {
     `The chats, undo data and memory of ${old_root} come here. ` +
     "Trust and consents are reset, and unfinished work stays paused.";
   const question = "Reconcile the moved root?";
-  if (!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Reconcile")))
-    return;
+  if (!(await confirm(question, detail, "Reconcile"))) return;
   await engine.mutate("chat/adopt", { old_root });
-  void vscode.window.showInformationMessage("This folder has its chats again.");
+  inform("This folder has its chats again.");
 }

@@ -3,9 +3,10 @@
 import * as vscode from "vscode";
 import type { Engine } from "../engine";
 import { installEngine } from "../installer";
+import { inform } from "../notices";
 import { offering } from "../problem";
 import { modelInUse } from "../settings";
-import { registerCommands, withoutLinks } from "./commands";
+import { registerCommands } from "./commands";
 
 type Step = "engine" | "model";
 
@@ -67,7 +68,7 @@ export function registerSetupGuide(
         .catch(offering("settings"));
       await setFound("model", true);
       const verdict = `Handrail ${version} will use ${model}.`;
-      void vscode.window.showInformationMessage(withoutLinks(verdict));
+      inform(verdict);
     },
   });
 }

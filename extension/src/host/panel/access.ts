@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { StartTask } from "../../protocol.generated";
 import type { Engine } from "../engine";
+import { confirm } from "../notices";
 import type { Mode } from "../terms";
 
 /** The user's consent to Full access for the next task. It lives in memory only. */
@@ -21,7 +22,7 @@ export class FullAccess {
       "use the network without asking, also outside that folder. Only in this window's other " +
       "roots does it still ask. Your deny rules apply. This ends with the task.";
     const question = "Give the next task Full access?";
-    if (await vscode.window.showWarningMessage(question, { modal: true, detail }, "Allow")) {
+    if (await confirm(question, detail, "Allow")) {
       this.confirmedRoot = root;
     }
   }

@@ -1,7 +1,7 @@
-import * as vscode from "vscode";
 import type { Reversal } from "../../messages";
 import type { FileDiff, Hunk } from "../../protocol.generated";
 import type { Engine } from "../engine";
+import { confirm } from "../notices";
 import { ProblemError } from "../problem";
 import type { Feed } from "./feed";
 import { openAt } from "./references";
@@ -71,12 +71,12 @@ export class Changes {
   }
 }
 
-async function confirmRewind(): Promise<boolean> {
+function confirmRewind(): Promise<boolean> {
   const detail =
     "The changes of this task and of all later ones are undone, and the model forgets those " +
     "tasks. Your own edits stay.";
   const question = "Rewind chat and code to before this message?";
-  return !!(await vscode.window.showWarningMessage(question, { modal: true, detail }, "Rewind"));
+  return confirm(question, detail, "Rewind");
 }
 
 function shortened(file: FileDiff): FileDiff {

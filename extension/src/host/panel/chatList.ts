@@ -1,6 +1,6 @@
-import * as vscode from "vscode";
 import type { ChatSummary } from "../../protocol.generated";
 import type { Engine } from "../engine";
+import { confirm } from "../notices";
 import type { ChatView } from "./view";
 
 /** The workspace's chats, as the home lists them. */
@@ -28,8 +28,7 @@ export class ChatList {
     const title = this.listed.find(({ id }) => id === chat)?.title;
     if (title === undefined) return;
     const detail = `“${title}” and the means to undo its changes go for good. Your files stay.`;
-    const options = { modal: true, detail };
-    if (await vscode.window.showWarningMessage("Delete this chat?", options, "Delete")) {
+    if (await confirm("Delete this chat?", detail, "Delete")) {
       await this.engine.mutate("chat/delete", { chat });
     }
   }

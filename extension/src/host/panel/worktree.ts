@@ -1,9 +1,8 @@
-import * as vscode from "vscode";
 import type { WorktreeAct } from "../../messages";
 import type { WorktreeSummary } from "../../protocol.generated";
 import { count } from "../../words";
-import { inform } from "../editor/notices";
 import type { Engine } from "../engine";
+import { confirm, inform } from "../notices";
 import type { Editing } from "../parts";
 import { ProblemError } from "../problem";
 import type { Feed } from "./feed";
@@ -57,8 +56,7 @@ export class Worktree {
     const detail =
       `${path} and all that is only there go for good${work}. ` +
       "Your checkout stays as it is, and the chat goes on in it.";
-    const options = { modal: true, detail };
-    if (await vscode.window.showWarningMessage("Discard this worktree?", options, "Discard")) {
+    if (await confirm("Discard this worktree?", detail, "Discard")) {
       await this.engine.mutate("worktree/remove", { chat, discard: true });
     }
   }

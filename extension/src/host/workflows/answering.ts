@@ -1,15 +1,14 @@
 // The one way to answer an approval, so that no button can skip a workflow's dialog or terminal.
 
-import * as vscode from "vscode";
 import { extent, target } from "../../proposals";
 import type { ApprovalItem, Proposal } from "../../protocol.generated";
 import { revealed } from "../../revealed";
 import { count } from "../../words";
 import type { Engine } from "../engine";
+import { confirm } from "../notices";
 import { runInTerminal } from "./running";
 
 const FILES_LISTED = 15;
-const APPLY = "Apply";
 
 export interface Answer {
   digest: string;
@@ -32,13 +31,9 @@ export async function answerApproval(
   return true;
 }
 
-async function isConfirmed({ workflow, files }: Proposal): Promise<boolean> {
+function isConfirmed({ workflow, files }: Proposal): Promise<boolean> {
   const lines = files.slice(0, FILES_LISTED).map((file) => `${target(file)} (${extent(file)})`);
   if (files.length > FILES_LISTED) lines.push(`and ${files.length - FILES_LISTED} more`);
-  const picked = await vscode.window.showWarningMessage(
-    `Apply the patch to ${count(files.length, "file")}?`,
-    { modal: true, detail: `It comes from ${revealed(workflow)}.\n\n${lines.join("\n")}` },
-    APPLY,
-  );
-  return picked === APPLY;
+  const detail = `It comes from ${revealed(workflow)}.\n\n${lines.join("\n")}`;
+  return confirm(`Apply the patch to ${count(files.length, "file")}?`, detail, "Apply");
 }

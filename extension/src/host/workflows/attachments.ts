@@ -1,9 +1,9 @@
 import { basename, join } from "node:path";
 import * as vscode from "vscode";
 import type { AttachmentItem } from "../../protocol.generated";
-import { inform } from "../editor/notices";
 import type { Engine } from "../engine";
 import { workspaceFolders } from "../folders";
+import { inform } from "../notices";
 import { ProblemError } from "../problem";
 
 /** The dialog itself asks before a file is replaced. What was saved is never opened. */

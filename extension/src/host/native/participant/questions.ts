@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
 import type { QuestionItem } from "../../../protocol.generated";
-import { withoutIcons } from "../commands";
+import { withoutIcons } from "../../notices";
 import type { Buttons } from "./buttons";
 import { plain } from "./text";
 

@@ -3,6 +3,7 @@ import type { Candidate, ServerStatus } from "../../../protocol.generated";
 import { revealed } from "../../../revealed";
 import type { Block } from "../../../pageMessages";
 import type { Engine } from "../../engine";
+import { confirm } from "../../notices";
 import type { Act, Section } from "../section";
 
 const WAIT_SECONDS = 8;
@@ -102,10 +103,6 @@ async function remove(engine: Engine, name: string) {
 /** Secrets are typed into VS Code's own input, and never pass through a webview. */
 function ask(title: string, placeHolder = "", password = false) {
   return vscode.window.showInputBox({ title, placeHolder, password, ignoreFocusOut: true });
-}
-
-function confirm(question: string, detail: string, button: string) {
-  return vscode.window.showWarningMessage(question, { modal: true, detail }, button);
 }
 
 async function said(saved: Promise<{ text: string }>): Promise<string> {

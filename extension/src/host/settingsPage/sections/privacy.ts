@@ -1,5 +1,6 @@
-import * as vscode from "vscode";
+import { count } from "../../../words";
 import type { Engine } from "../../engine";
+import { confirm } from "../../notices";
 import type { Section } from "../section";
 
 export const privacy: Section = async function* ({ engine }) {
@@ -34,22 +35,15 @@ export const privacy: Section = async function* ({ engine }) {
   yield {
     type: "row",
     label: "This workspace",
-    detail: `${total} ${total === 1 ? "chat" : "chats"}, kept in ${state_folder}`,
+    detail: `${count(total, "chat")}, kept in ${state_folder}`,
     buttons: total ? [{ label: "Delete All", act: () => deleteChats(engine, total) }] : [],
   };
 };
 
 async function deleteChats(engine: Engine, limit: number): Promise<string | undefined> {
   const { chats } = await engine.call("chat/list", { limit });
-  const confirmed = await vscode.window.showWarningMessage(
-    "Delete all chats in this workspace?",
-    {
-      modal: true,
-      detail: "Your files stay as they are, and their changes can no longer be undone.",
-    },
-    "Delete",
-  );
-  if (!confirmed) return undefined;
+  const detail = "Your files stay as they are, and their changes can no longer be undone.";
+  if (!(await confirm("Delete all chats in this workspace?", detail, "Delete"))) return undefined;
   const idle = chats.filter(({ status }) => status !== "running" && status !== "waiting");
   const [chat, ...others] = idle.map(({ id }) => id);
   if (chat) await engine.mutate("chat/delete", { chat, others });
