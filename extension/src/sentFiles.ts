@@ -1,8 +1,8 @@
 import type { FileItem } from "./protocol.generated";
+import { count } from "./words";
 
 export function aboutFile({ size, scan }: FileItem): string {
-  const bytes = `${size.toLocaleString("en")} ${size === 1 ? "byte" : "bytes"}`;
-  return `${bytes}, ${scan === "clean" ? "scanned" : "not scanned for viruses"}`;
+  return `${count(size, "byte")}, ${scan === "clean" ? "scanned" : "not scanned for viruses"}`;
 }
 
 /** The address comes from a server, and another scheme could run a command of the editor. */

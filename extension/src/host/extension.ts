@@ -25,7 +25,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const { window, workspace } = vscode;
   const log = window.createOutputChannel("Handrail", { log: true });
   const engine = new Engine(context, log);
-  const editing: Editing = createEditing(context, engine, log, () => panel.chat);
+  const editing: Editing = createEditing(engine, log, () => panel.chat);
   const panel: Panel = createPanel(context, engine, log, editing);
   const settings = new SettingsPage({ context, engine }, () => panel.refresh());
   const inspectors = new InspectorsPage(context, engine, () => panel.refresh());

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { providerOf } from "../modelIds";
 import type { ModelChoice } from "../protocol.generated";
 import type { Engine } from "./engine";
 
@@ -27,8 +28,4 @@ export async function withAddress(engine: Engine, model: string): Promise<ModelC
   return usual && providerOf(usual.model) === providerOf(model)
     ? { ...settings, model }
     : { model };
-}
-
-export function providerOf(model: string): string {
-  return model.replace(/:.*/s, "");
 }

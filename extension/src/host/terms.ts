@@ -1,8 +1,9 @@
 // The composer's choices, as the fields of a task.
 
+import { providerOf } from "../modelIds";
 import type { Choices, Profile, StartTask } from "../protocol.generated";
 import type { Engine } from "./engine";
-import { modelChoice, providerOf, withAddress } from "./settings";
+import { modelChoice, withAddress } from "./settings";
 
 export type Mode = NonNullable<Profile["access"]>;
 export type ChosenTerms = Pick<StartTask, "profile" | "model" | "base_url" | "effort"> & {

@@ -7,15 +7,18 @@ export function loadPage(
   extension: vscode.Uri,
   bundle: string,
   title: string,
+  { hasForms = true, hasImages = false } = {},
 ): void {
   const assets = vscode.Uri.joinPath(extension, "dist");
   const asset = (kind: string) =>
     webview.asWebviewUri(vscode.Uri.joinPath(assets, `${bundle}.${kind}`)).toString();
   const nonce = randomUUID();
+  // Images from data: only, since an address could carry the user's code to another host.
   const policy =
     `default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'; ` +
+    (hasImages ? "img-src data:; " : "") +
     "base-uri 'none'; form-action 'none'";
-  webview.options = { enableScripts: true, localResourceRoots: [assets] };
+  webview.options = { enableScripts: true, enableForms: hasForms, localResourceRoots: [assets] };
   webview.html = `<!doctype html>
     <html lang="en">
       <head>

@@ -1,4 +1,5 @@
 import * as vscode from "vscode";
+import { isWorkflow } from "../../modelIds";
 import type { Named, Selection } from "../../protocol.generated";
 import { withoutIcons } from "../notices";
 import { describe, ProblemError } from "../problem";
@@ -24,13 +25,9 @@ export async function selectOrganization({ engine }: Services): Promise<string |
   return `This folder uses ${picked.label}.`;
 }
 
-export function isWorkflow({ id }: Named): boolean {
-  return id.startsWith("workflow:");
-}
-
 export function agentInWords({ agent }: Selection): string {
   if (!agent) return "The local agent";
-  return `${agent.name}, ${isWorkflow(agent) ? "a workflow" : "on the team server"}`;
+  return `${agent.name}, ${isWorkflow(agent.id) ? "a workflow" : "on the team server"}`;
 }
 
 /** The local agent is always on offer, also while the server cannot be reached. */

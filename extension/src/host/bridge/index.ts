@@ -2,6 +2,7 @@
 
 import { randomBytes } from "node:crypto";
 import * as vscode from "vscode";
+import { foldersOnDisk } from "../folders";
 import type { Launcher } from "../locate";
 import { watchClient } from "./client";
 import { Jobs } from "./jobs";
@@ -43,9 +44,7 @@ export function openBridge(
   const describe = () => ({
     windowId,
     name: vscode.workspace.name ?? "",
-    folders: (vscode.workspace.workspaceFolders ?? [])
-      .filter(({ uri }) => uri.scheme === "file")
-      .map(({ uri }) => uri.fsPath),
+    folders: foldersOnDisk(),
     workspaceFile: vscode.workspace.workspaceFile?.fsPath ?? null,
     remoteName: vscode.env.remoteName ?? null,
     connected: client.isConnected(),

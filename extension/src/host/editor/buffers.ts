@@ -12,6 +12,11 @@ export function loadedDocument(path: string): vscode.TextDocument | undefined {
   );
 }
 
+/** Undefined if it cannot be opened as text. */
+export function openFile(path: string): Thenable<vscode.TextDocument | undefined> {
+  return vscode.workspace.openTextDocument(path).then(undefined, () => undefined);
+}
+
 /** After a reload, a draft whose tab is behind another has no document yet. */
 export async function draftDocument(path: string): Promise<vscode.TextDocument | undefined> {
   const uri = [...draftTabs().values()].find((draft) => draft.toString() === path);

@@ -27,7 +27,7 @@ export function editorContext(): EditorContext {
 }
 
 /** The output panel and Handrail's own diffs count as editors too, and are passed over. */
-function currentEditor(): vscode.TextEditor | undefined {
+export function currentEditor(): vscode.TextEditor | undefined {
   const { activeTextEditor, visibleTextEditors } = vscode.window;
   return [activeTextEditor, ...visibleTextEditors].find(
     (editor) => editor && ["file", "untitled"].includes(editor.document.uri.scheme),

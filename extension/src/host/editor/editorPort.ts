@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { UnsavedFiles } from "../../protocol.generated";
 import { hasModels, type ModelHandlers } from "../lm/editorModels";
 import type { EditorHandlers, Rpc } from "../rpc";
-import { draftDocument, hasDigest, loadedDocument, setText } from "./buffers";
+import { draftDocument, hasDigest, loadedDocument, openFile, setText } from "./buffers";
 import { diagnosticsAround } from "./diagnostics";
 import { draftTabs } from "./draftUris";
 import { find, outline, problems } from "./languages";
@@ -41,10 +41,6 @@ function unsavedFiles(): vscode.TextDocument[] {
   return vscode.workspace.textDocuments.filter(
     (document) => document.isDirty && document.uri.scheme === "file",
   );
-}
-
-function openFile(path: string): Thenable<vscode.TextDocument | undefined> {
-  return vscode.workspace.openTextDocument(path).then(undefined, () => undefined);
 }
 
 export function holdings(): UnsavedFiles {

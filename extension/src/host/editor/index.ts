@@ -1,8 +1,7 @@
 import * as vscode from "vscode";
 import type { Engine } from "../engine";
-import { warn } from "../notices";
+import { registerCommands } from "../native/commands";
 import type { Editing } from "../parts";
-import { describe } from "../problem";
 import { ApprovalDiff } from "./approvalDiff";
 import { editorContext } from "./context";
 import { Drafts } from "./drafts";
@@ -13,7 +12,6 @@ import { reviewChanges, reviewWorktree } from "./review";
 import { Watcher } from "./watch";
 
 export function createEditing(
-  _context: vscode.ExtensionContext,
   engine: Engine,
   log: vscode.LogOutputChannel,
   shownChat: () => string | undefined,
@@ -23,21 +21,16 @@ export function createEditing(
   const watcher = new Watcher(engine);
   const hunks = new Hunks(engine, shownChat);
   const drafts = new Drafts(engine, previews);
-  const actions: Record<string, (argument: unknown) => Promise<void>> = {
+  const commands = registerCommands({
     createDraft: () => drafts.create(),
     reviewDrafts: () => drafts.review(),
     applyDrafts: () => drafts.apply(),
     inspectOutcomes: () => drafts.inspect(),
     refreshObservations: () => drafts.refresh(),
-    keepHunk: (id) => hunks.keep(id),
-    undoHunk: (id) => hunks.undo(id),
-  };
-  const commands = Object.entries(actions).map(([name, action]) =>
-    vscode.commands.registerCommand(`handrail.${name}`, (argument: unknown) =>
-      action(argument).catch((error: unknown) => warn(describe(error).text)),
-    ),
-  );
-  const parts = vscode.Disposable.from(previews, approval, watcher, hunks, ...commands);
+    keepHunk: (id: unknown) => hunks.keep(id),
+    undoHunk: (id: unknown) => hunks.undo(id),
+  });
+  const parts = vscode.Disposable.from(previews, approval, watcher, hunks, commands);
   const offered: Omit<Editing, "dispose"> = {
     context: editorContext,
     // The chat shows the diff too, so the approval can do without this one.

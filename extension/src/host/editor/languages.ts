@@ -3,7 +3,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { Diagnostic, FindSymbol, Location, OutlineEntry } from "../../protocol.generated";
-import { draftDocument } from "./buffers";
+import { draftDocument, openFile } from "./buffers";
 import { diagnosticsAround, diagnosticsOf, hasService } from "./diagnostics";
 import { pathOf } from "./draftUris";
 import { tabsOf } from "./tabs";
@@ -69,9 +69,7 @@ export async function problems(path: string | null): Promise<Diagnostic[] | null
 
 /** The document, once its service is ready. Undefined if it has none, or that is late. */
 async function served(path: string): Promise<vscode.TextDocument | undefined> {
-  const document =
-    (await draftDocument(path)) ??
-    (await vscode.workspace.openTextDocument(path).then(undefined, () => undefined));
+  const document = (await draftDocument(path)) ?? (await openFile(path));
   if (!document || !hasService(document, true)) return undefined;
   const begun = Date.now();
   const left = (limit: number) => Math.max(begun + limit - Date.now(), 0);

@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import type { Access, Chip } from "../../messages";
+import { isWorkflow } from "../../modelIds";
 import type { Choices, ModelInfo, Profile, Selection } from "../../protocol.generated";
-import { isWorkflow } from "../account/selecting";
 import type { Engine } from "../engine";
 import { offering, ProblemError } from "../problem";
 import { modelChoice } from "../settings";
@@ -139,7 +139,7 @@ export class ComposerChoices {
         inWorktree: this.inWorktree,
         keyFor: this.key.provider,
         hasAgents: !!this.selection?.organization || this.hasWorkflowServer,
-        agent: agent ? { name: agent.name, isWorkflow: isWorkflow(agent) } : null,
+        agent: agent ? { name: agent.name, isWorkflow: isWorkflow(agent.id) } : null,
       },
     });
   }

@@ -1,7 +1,7 @@
 // The code blocks of answers.
 
-import * as vscode from "vscode";
 import type { CodeBlock } from "../../messages";
+import { currentEditor } from "../editor/context";
 import { ProblemError } from "../problem";
 
 export function codeIn(answer: string, { line, lines, indent }: CodeBlock): string {
@@ -15,10 +15,7 @@ export function codeIn(answer: string, { line, lines, indent }: CodeBlock): stri
 }
 
 export async function insertAtCursor(code: string): Promise<void> {
-  const { activeTextEditor, visibleTextEditors } = vscode.window;
-  const editor = [activeTextEditor, ...visibleTextEditors].find(
-    (found) => found && ["file", "untitled"].includes(found.document.uri.scheme),
-  );
+  const editor = currentEditor();
   if (!(await editor?.edit((edit) => edit.replace(editor.selection, code)))) {
     throw new ProblemError("No editor can take the code. Put the cursor in a file and try again.");
   }

@@ -1,4 +1,4 @@
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import type { Engine } from "../engine";
 import type { Editing } from "../parts";
 import { Actions } from "./actions";
@@ -20,7 +20,7 @@ export function assemble(
   log: vscode.LogOutputChannel,
   editing: Editing,
 ) {
-  const view = new ChatView(vscode.Uri.joinPath(context.extensionUri, "dist"));
+  const view = new ChatView(context.extensionUri);
   const actions = new Actions(engine, view, log);
   const feed: Feed = new Feed(engine, remembered(context.workspaceState), {
     post: (message) => view.post(message),

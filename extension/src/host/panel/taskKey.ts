@@ -1,6 +1,6 @@
 import * as vscode from "vscode";
+import { providerOf } from "../../modelIds";
 import { ProblemError } from "../problem";
-import { providerOf } from "../settings";
 
 /** A key for the next task alone. It lives in this process's memory, and the page never has it. */
 export class TaskKey {

@@ -1,6 +1,6 @@
-import { randomUUID } from "node:crypto";
 import * as vscode from "vscode";
 import type { HostState, ToHost, ToWebview } from "../../messages";
+import { loadPage } from "../webviewPage";
 
 export const VIEW_ID = "handrail.chat";
 
@@ -11,7 +11,7 @@ export class ChatView implements vscode.WebviewViewProvider {
   private loaded = Promise.resolve();
   private view: vscode.WebviewView | undefined;
 
-  constructor(private readonly assets: vscode.Uri) {}
+  constructor(private readonly extension: vscode.Uri) {}
 
   /** Whether the user has opened the view in this window. */
   get exists(): boolean {
@@ -29,12 +29,7 @@ export class ChatView implements vscode.WebviewViewProvider {
         this.messages.fire(message);
       });
     });
-    webview.options = {
-      enableScripts: true,
-      enableForms: false,
-      localResourceRoots: [this.assets],
-    };
-    webview.html = this.page(webview);
+    loadPage(webview, this.extension, "webview", "Handrail", { hasForms: false, hasImages: true });
   }
 
   post(message: ToWebview): void {
@@ -55,26 +50,5 @@ export class ChatView implements vscode.WebviewViewProvider {
     await vscode.commands.executeCommand(`${VIEW_ID}.focus`);
     await this.loaded;
     this.post({ type: "focus" });
-  }
-
-  private page(webview: vscode.Webview): string {
-    const nonce = randomUUID();
-    const asset = (name: string) =>
-      webview.asWebviewUri(vscode.Uri.joinPath(this.assets, name)).toString();
-    // Images from data: only, since an address could carry the user's code to another host.
-    const policy =
-      `default-src 'none'; style-src ${webview.cspSource}; script-src 'nonce-${nonce}'; ` +
-      "img-src data:; base-uri 'none'; form-action 'none'";
-    return `<!doctype html>
-      <html lang="en">
-        <head>
-          <meta charset="utf-8">
-          <meta http-equiv="Content-Security-Policy" content="${policy}">
-          <meta name="viewport" content="width=device-width, initial-scale=1">
-          <title>Handrail</title>
-          <link rel="stylesheet" href="${asset("webview.css")}">
-        </head>
-        <body><script nonce="${nonce}" src="${asset("webview.js")}"></script></body>
-      </html>`;
   }
 }

@@ -1,4 +1,5 @@
 import type { Setup } from "../../messages";
+import { nameOf, providerOf } from "../../modelIds";
 import type { ModelInfo, ModelListing } from "../../protocol.generated";
 import { Icon } from "../controls/Icon";
 import { type Entry, Menu } from "../controls/Menu";
@@ -8,9 +9,6 @@ interface Props {
   setup: Setup;
   models: ModelListing | null;
 }
-
-const providerOf = (model: string) => model.split(":")[0];
-const nameOf = (model: string) => model.slice(model.indexOf(":") + 1);
 
 export function ModelMenu({ setup: { model, isDefaultModel }, models }: Props) {
   const byProvider = Map.groupBy(models?.models ?? [], ({ id }) => providerOf(id));

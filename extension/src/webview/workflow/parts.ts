@@ -1,5 +1,6 @@
 // Arranges a workflow's task for reading. Each action keeps a line of its own, with its outcome.
 
+import { isWorkflow } from "../../modelIds";
 import type { ApprovalItem, Item, ThinkingItem, ToolItem } from "../../protocol.generated";
 
 /** A call has no approval if it failed before one. An approval lost its call if the engine died. */
@@ -15,9 +16,7 @@ type Part = Exclude<Item, ThinkingItem | ToolItem | ApprovalItem> | Action;
 /** The prompt may be on an earlier page. */
 export function isByWorkflow(items: Item[]): boolean {
   return items.some((item) =>
-    item.type === "prompt"
-      ? item.model.startsWith("workflow:")
-      : item.type === "approval" && item.proposal,
+    item.type === "prompt" ? isWorkflow(item.model) : item.type === "approval" && item.proposal,
   );
 }
 

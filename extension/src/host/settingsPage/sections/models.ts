@@ -1,9 +1,10 @@
 import * as vscode from "vscode";
+import { providerOf } from "../../../modelIds";
 import type { ProviderState } from "../../../protocol.generated";
 import type { Block } from "../../../pageMessages";
 import { keepKey } from "../../keys";
 import { describe } from "../../problem";
-import { modelChoice, modelInUse, providerOf } from "../../settings";
+import { modelChoice, modelInUse } from "../../settings";
 import type { Act, Section, Services } from "../section";
 
 export const models: Section = async function* (services) {
