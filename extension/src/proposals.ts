@@ -4,11 +4,11 @@ import type { AttachmentItem, PatchedFile, Proposal } from "./protocol.generated
 import { revealed } from "./revealed";
 import { count } from "./words";
 
-/** The buttons that say yes and no. */
-export const ANSWERS: Record<Proposal["kind"], [yes: string, no: string]> = {
-  patch: ["Apply…", "Reject"],
-  command: ["Run", "Reject"],
-};
+/** The buttons that say yes and no to an approval, whether or not it is a workflow's. */
+export function answersTo(proposal: Proposal | null): [yes: string, no: string] {
+  if (!proposal) return ["Approve", "Decline"];
+  return [proposal.kind === "patch" ? "Apply…" : "Run", "Reject"];
+}
 
 export function origin({ workflow, kind, number, total }: Proposal): string {
   const which = total > 1 ? ` (${number} of ${total})` : "";

@@ -32,6 +32,16 @@ export function isToldElsewhere({ kind, status }: ToolItem): boolean {
   return kind === "chat" && status !== "failed" && status !== "denied";
 }
 
+/** What is told beside a call's title. Its summary may only repeat its status. */
+export function callNote(status: ToolItem["status"], summary: string): string {
+  return [...new Set([CALL_WORDS[status], summary])].filter(Boolean).join(" · ");
+}
+
+/** A call cannot outlive its task, so one that was never closed has an unknown outcome. */
+export function callStatus({ status }: ToolItem, isTaskLive: boolean): ToolItem["status"] {
+  return status === "running" && !isTaskLive ? "unknown" : status;
+}
+
 export function cost(amount: number | null): string {
   return amount === null ? "cost unknown" : dollars(amount);
 }

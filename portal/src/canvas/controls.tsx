@@ -1,7 +1,7 @@
 // Fields that change the draft as you type, and follow it when a step is undone.
 
-import { useId, useRef } from "preact/hooks";
-import { type Choices, useLabelled } from "../ui/forms";
+import { useRef } from "preact/hooks";
+import { Check, type Choices, useLabelled } from "../ui/forms";
 
 export interface Bound<Value> {
   label: string;
@@ -97,25 +97,13 @@ export function Choice(props: Bound<string> & { choices: Choices }) {
 }
 
 export function Tick({ label, hint, value, set }: Bound<boolean>) {
-  const id = useId();
   return (
-    <div class="check">
-      <input
-        id={id}
-        type="checkbox"
-        checked={value}
-        disabled={!set}
-        aria-describedby={hint && `${id}-hint`}
-        onChange={({ currentTarget }) => set?.(currentTarget.checked)}
-      />
-      <div>
-        <label for={id}>{label}</label>
-        {hint && (
-          <p class="hint" id={`${id}-hint`}>
-            {hint}
-          </p>
-        )}
-      </div>
-    </div>
+    <Check
+      label={label}
+      hint={hint}
+      checked={value}
+      disabled={!set}
+      onChange={({ currentTarget }) => set?.(currentTarget.checked)}
+    />
   );
 }

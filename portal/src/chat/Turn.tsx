@@ -5,8 +5,9 @@ import { type CodeProps, Markdown, type Parts } from "@extension/webview/answer/
 import { Activity } from "@extension/webview/chat/Activity";
 import { sameProps, type Step, withStepsGrouped } from "@extension/webview/chat/grouping";
 import { Diff, Output } from "@extension/webview/controls/Code";
-import { CALL_WORDS, cost, count, STATUS_WORDS } from "@extension/words";
+import { cost, count, STATUS_WORDS } from "@extension/words";
 import { memo } from "preact/compat";
+import { callNote, callStatus } from "../../../extension/src/words";
 import { CopyButton } from "../ui/buttons";
 import { Icon } from "../ui/Icon";
 import { Callout } from "../ui/notices";
@@ -80,8 +81,8 @@ function OneStep({ item, live }: { item: Step; live: boolean }) {
       </Activity>
     );
   }
-  const status = item.status === "running" && !live ? "unknown" : item.status;
-  const note = [...new Set([CALL_WORDS[status], item.summary])].filter(Boolean).join(" · ");
+  const status = callStatus(item, live);
+  const note = callNote(status, item.summary);
   return (
     <Activity title={item.title} note={note} failed={status === "failed" || status === "denied"}>
       {(item.diff || item.text) && (

@@ -180,22 +180,25 @@ export function Select(props: Labelled & { choices: Choices; changed?: (value: s
   );
 }
 
-export function Check(props: { label: string; name: string; hint?: string; initial?: boolean }) {
+type CheckProps = Pick<ComponentProps<"input">, "name" | "checked" | "disabled" | "onChange">;
+
+export function Check(props: CheckProps & { label: string; hint?: string; initial?: boolean }) {
+  const { label, hint, initial, ...input } = props;
   const id = useId();
   return (
     <div class="check">
       <input
+        {...input}
         id={id}
         type="checkbox"
-        name={props.name}
-        defaultChecked={props.initial}
-        aria-describedby={props.hint && `${id}-hint`}
+        defaultChecked={initial}
+        aria-describedby={hint && `${id}-hint`}
       />
       <div>
-        <label for={id}>{props.label}</label>
-        {props.hint && (
+        <label for={id}>{label}</label>
+        {hint && (
           <p class="hint" id={`${id}-hint`}>
-            {props.hint}
+            {hint}
           </p>
         )}
       </div>

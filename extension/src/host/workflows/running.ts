@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { ChatEvent, Item, ToolItem } from "../../protocol.generated";
-import { CALL_WORDS } from "../../words";
+import { callNote } from "../../words";
 import { outputTerminal } from "../editor/outputTerminal";
 import type { Engine } from "../engine";
 import { describe } from "../problem";
@@ -35,7 +35,7 @@ export async function runInTerminal(
 
   function finish({ status, summary, text }: ToolItem): void {
     if (!streamed) write((streamed = text));
-    say([...new Set([CALL_WORDS[status], summary])].filter(Boolean).join(" · "));
+    say(callNote(status, summary));
     if (/ job \S+/.test(summary)) write("[Follow it with Handrail: Watch Running Command.]\n");
     leave();
   }

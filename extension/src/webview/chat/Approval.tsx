@@ -1,4 +1,5 @@
 import { useEffect, useState } from "preact/hooks";
+import { answersTo } from "../../proposals";
 import type { ApprovalItem } from "../../protocol.generated";
 import { revealed } from "../../revealed";
 import { Activity } from "./Activity";
@@ -13,29 +14,16 @@ interface Props {
 
 /** Never takes the focus: a key meant for the message box must not answer it. */
 export function Approval({ item, live, observing }: Props) {
-  const [answered, setAnswered] = useState(false);
-  useEffect(() => setAnswered(false), [observing]); // an answer may have come too late
   const subject = (
     <>
       {item.reason && <p class="verbatim quiet">{item.reason}</p>}
       {item.command && <Command text={item.command} />}
-      {item.program && (
-        <p class="verbatim quiet">
-          Starts <code>{revealed(item.program)}</code>
-        </p>
-      )}
+      {item.program && <Program path={item.program} />}
       {item.diff && <Diff text={item.diff} />}
     </>
   );
   if (item.state !== "open" || !live) {
     return <Activity title={`Not answered: ${item.title}`}>{subject}</Activity>;
-  }
-
-  function answer(event: MouseEvent, approve: boolean, always = false) {
-    // The second half of a double click could land on the next approval.
-    if (answered || event.detail > 1) return;
-    setAnswered(true);
-    tell({ type: "answer", id: item.id, digest: item.digest, approve, always });
   }
 
   return (
@@ -49,23 +37,46 @@ export function Approval({ item, live, observing }: Props) {
         )}
       </div>
       {subject}
-      {observing ? (
-        <p class="quiet">Take control to answer.</p>
-      ) : (
-        <div class="actions">
-          <button class="primary" aria-disabled={answered} onClick={(event) => answer(event, true)}>
-            Approve
-          </button>
-          <button aria-disabled={answered} onClick={(event) => answer(event, false)}>
-            Decline
-          </button>
-          {item.rule && (
-            <button aria-disabled={answered} onClick={(event) => answer(event, true, true)}>
-              Always allow <code>{revealed(item.rule)}</code>
-            </button>
-          )}
-        </div>
-      )}
+      <Answers item={item} observing={observing} />
     </section>
+  );
+}
+
+export function Program({ path }: { path: string }) {
+  return (
+    <p class="verbatim quiet">
+      Starts <code>{revealed(path)}</code>
+    </p>
+  );
+}
+
+export function Answers({ item, observing }: Omit<Props, "live">) {
+  const { id, digest, proposal, rule } = item;
+  const [yes, no] = answersTo(proposal);
+  const [answered, setAnswered] = useState(false);
+  useEffect(() => setAnswered(false), [observing]); // an answer may have come too late
+
+  function answer(event: MouseEvent, approve: boolean, always = false) {
+    // The second half of a double click could land on the next approval.
+    if (answered || event.detail > 1) return;
+    setAnswered(!approve || proposal?.kind !== "patch"); // a patch's dialog can be cancelled
+    tell({ type: "answer", id, digest, approve, always });
+  }
+
+  if (observing) return <p class="quiet">Take control to answer.</p>;
+  return (
+    <div class="actions">
+      <button class="primary" aria-disabled={answered} onClick={(event) => answer(event, true)}>
+        {yes}
+      </button>
+      <button aria-disabled={answered} onClick={(event) => answer(event, false)}>
+        {no}
+      </button>
+      {rule && !proposal && (
+        <button aria-disabled={answered} onClick={(event) => answer(event, true, true)}>
+          Always allow <code>{revealed(rule)}</code>
+        </button>
+      )}
+    </div>
   );
 }

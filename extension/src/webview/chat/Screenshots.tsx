@@ -1,5 +1,6 @@
-import { useEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import { Shortlist } from "../controls/Shortlist";
+import { useSighting } from "../controls/useSighting";
 import { tell, useMessages } from "../host";
 import type { Step } from "./grouping";
 import "../styles/screenshots.css";
@@ -20,22 +21,12 @@ export function Screenshots({ steps }: { steps: Step[] }) {
 }
 
 function Screenshot({ name, failed }: { name: string; failed: boolean }) {
-  const row = useRef<HTMLLIElement>(null);
   const [address, setAddress] = useState<string | null>();
   useMessages((message) => {
     if (message.type === "screenshot" && message.name === name) setAddress(message.address);
   });
-  useEffect(() => {
-    // A long chat can have many, so each is read only when it comes into view.
-    const observer = new IntersectionObserver((entries) => {
-      if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
-      observer.disconnect();
-      tell({ type: "readScreenshot", name });
-    });
-    if (row.current) observer.observe(row.current);
-    return () => observer.disconnect();
-  }, [name]);
-
+  // A long chat can have many, so each is read only when it comes into view.
+  const row = useSighting<HTMLLIElement>(() => tell({ type: "readScreenshot", name }), name);
   const caption = failed ? "Screenshot of a failed check" : "Screenshot";
   return (
     <li class="screenshot" ref={row}>

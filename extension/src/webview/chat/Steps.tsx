@@ -6,7 +6,7 @@ import { useContext } from "preact/hooks";
 import type { ToolItem } from "../../protocol.generated";
 import { Diff, Output } from "../controls/Code";
 import { tell } from "../host";
-import { CALL_WORDS, count } from "../../words";
+import { CALL_WORDS, callNote, callStatus, count } from "../../words";
 import { Activity } from "./Activity";
 import { Compaction } from "./Compaction";
 import { sameProps, type Step } from "./grouping";
@@ -36,7 +36,7 @@ export const Steps = memo(function Steps({ items, live }: Props) {
   const kinds = [...Map.groupBy(items, kindOf)];
   const title = kinds.map(([kind, { length }]) => count(length, KINDS[kind][0], KINDS[kind][1]));
   const troubles = Map.groupBy(items, (item) =>
-    item.type === "tool" ? statusOf(item, live) : "done",
+    item.type === "tool" ? callStatus(item, live) : "done",
   );
   troubles.delete("done");
   const note = [...troubles].map(([status, { length }]) => `${length} ${CALL_WORDS[status]}`);
@@ -78,9 +78,9 @@ function OneStep({ item, live }: { item: Step; live: boolean }) {
       </Activity>
     );
   }
-  const status = statusOf(item, live);
+  const status = callStatus(item, live);
   const summary = status === "declined" ? "" : item.summary;
-  const note = [...new Set([CALL_WORDS[status], summary])].filter(Boolean).join(" · ");
+  const note = callNote(status, summary);
   if (status === "unknown") return <Interrupted item={item} note={note} />;
   return (
     <Activity title={item.title} note={note} failed={status === "failed"}>
@@ -112,8 +112,4 @@ function kindOf(step: Step): keyof typeof KINDS {
   if (step.type !== "tool") return step.type;
   if (step.is_check) return "check";
   return step.kind === "chat" ? "other" : step.kind;
-}
-
-function statusOf({ status }: ToolItem, live: boolean): ToolItem["status"] {
-  return status === "running" && !live ? "unknown" : status;
 }

@@ -1,6 +1,7 @@
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useState } from "preact/hooks";
 import type { FileDiff, ResultItem } from "../../protocol.generated";
 import { Shortlist } from "../controls/Shortlist";
+import { useSighting } from "../controls/useSighting";
 import { tell, useMessages } from "../host";
 import { count } from "../../words";
 import { FileRow, Tally } from "./FileRow";
@@ -9,7 +10,6 @@ const FIRST_FILES = 4;
 
 export function EditedFiles({ item, revision }: { item: ResultItem; revision: number }) {
   const { task, files } = item;
-  const card = useRef<HTMLDivElement>(null);
   const [diffs, setDiffs] = useState<FileDiff[]>([]);
   const [notCovered, setNotCovered] = useState<string[]>([]);
 
@@ -19,15 +19,7 @@ export function EditedFiles({ item, revision }: { item: ResultItem; revision: nu
     setNotCovered(message.notCovered);
   });
   // A chat can hold hundreds of cards, so each asks for its diffs only once it is in view.
-  useLayoutEffect(() => {
-    const sightings = new IntersectionObserver((entries) => {
-      if (!entries.some(({ isIntersecting }) => isIntersecting)) return;
-      sightings.disconnect();
-      tell({ type: "readChanges", task });
-    });
-    if (card.current) sightings.observe(card.current);
-    return () => sightings.disconnect();
-  }, [revision]);
+  const card = useSighting<HTMLDivElement>(() => tell({ type: "readChanges", task }), revision);
 
   const undone = diffs.length > 0 && diffs.every(isUndone);
   const sum = (side: "added" | "removed") => files.reduce((total, file) => total + file[side], 0);

@@ -1,12 +1,11 @@
 // A patch or a command from a workflow: first the question, then what came of it.
 
-import { useEffect, useState } from "preact/hooks";
-import { ANSWERS, extent, origin, target } from "../../proposals";
+import { extent, origin, target } from "../../proposals";
 import type { ApprovalItem, Proposal, ToolItem } from "../../protocol.generated";
 import { revealed } from "../../revealed";
 import { CALL_WORDS } from "../../words";
 import { Activity } from "../chat/Activity";
-import { Approval } from "../chat/Approval";
+import { Answers, Approval, Program } from "../chat/Approval";
 import { RunningCommand } from "../chat/Steps";
 import { Command, Diff, Output } from "../controls/Code";
 import { tell } from "../host";
@@ -49,17 +48,6 @@ export function ActionCard({ call, approval, live, observing }: Props) {
 /** Never takes the focus: a key meant for the message box must not answer it. */
 function Question(props: { item: ApprovalItem; proposal: Proposal; observing: boolean }) {
   const { item, proposal, observing } = props;
-  const [yes, no] = ANSWERS[proposal.kind];
-  const [answered, setAnswered] = useState(false);
-  useEffect(() => setAnswered(false), [observing]); // an answer may have come too late
-
-  function answer(event: MouseEvent, approve: boolean) {
-    // The second half of a double click could land on the next card.
-    if (answered || event.detail > 1) return;
-    setAnswered(!approve || proposal.kind === "command"); // a patch's dialog can be cancelled
-    tell({ type: "answer", id: item.id, digest: item.digest, approve, always: false });
-  }
-
   return (
     <section class="card approval" aria-label={`Approval: ${item.title}`}>
       <div>
@@ -67,18 +55,7 @@ function Question(props: { item: ApprovalItem; proposal: Proposal; observing: bo
         <h3>{revealed(item.title)}</h3>
       </div>
       <Subject item={item} isOpen />
-      {observing ? (
-        <p class="quiet">Take control to answer.</p>
-      ) : (
-        <div class="actions">
-          <button class="primary" aria-disabled={answered} onClick={(event) => answer(event, true)}>
-            {yes}
-          </button>
-          <button aria-disabled={answered} onClick={(event) => answer(event, false)}>
-            {no}
-          </button>
-        </div>
-      )}
+      <Answers item={item} observing={observing} />
     </section>
   );
 }
@@ -90,11 +67,7 @@ function Subject({ item, isOpen }: { item: ApprovalItem; isOpen?: boolean }) {
       {proposal?.description && <p class="verbatim">{revealed(proposal.description)}</p>}
       {isOpen && reason && <p class="verbatim quiet">{reason}</p>}
       {command && <Command text={command} />}
-      {isOpen && program && (
-        <p class="verbatim quiet">
-          Starts <code>{revealed(program)}</code>
-        </p>
-      )}
+      {isOpen && program && <Program path={program} />}
       {proposal?.files.map((patched, file) => (
         <div class="patched" role="group" aria-label={target(patched)}>
           <div class="line">

@@ -12,7 +12,7 @@ import type {
   ToolItem,
   WorkflowItem,
 } from "../../../protocol.generated";
-import { aboutAttachment, ANSWERS, extent, origin, target } from "../../../proposals";
+import { aboutAttachment, answersTo, extent, origin, target } from "../../../proposals";
 import { revealed } from "../../../revealed";
 import { cost, count, FACT_WORDS, isToldElsewhere, progress, STATUS_WORDS } from "../../../words";
 import { aboutFile, downloadAddress } from "../../../sentFiles";
@@ -186,7 +186,7 @@ export class Reply implements vscode.Disposable {
     }
     if (!proposal) this.showDiff(diff);
     if (diff) void this.editing.showApproval(this.chat, id);
-    const titles = proposal ? ANSWERS[proposal.kind] : ["Approve", "Decline"];
+    const titles = answersTo(proposal);
     await this.buttons.offer(this.stream, titles, question.token, (picked) =>
       answerApproval(this.engine, this.chat, item, { digest, approve: picked === titles[0] }),
     );
