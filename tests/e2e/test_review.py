@@ -117,3 +117,13 @@ def test_a_running_command_is_watched_in_a_terminal_as_plain_text(
     window.run_command("Terminal: Kill All Terminals")
     window.run_command("Handrail: Watch Running Command")
     desk.expect_notice("No command is running")
+
+
+def test_a_choice_of_running_commands_shows_each_as_it_was_typed(desk, window):
+    commands = ["sleep 600; echo $(date)", "sleep 600; echo $(pwd)"]
+    task = desk.start(*(call("run", command=line, background=True) for line in commands))
+    task.result()
+    window.run_command("Handrail: Watch Running Command")
+    labels = desk.page.locator(".quick-input-list-row:first-child .label-name")
+    expect(labels).to_have_text(commands)
+    desk.page.keyboard.press("Escape")

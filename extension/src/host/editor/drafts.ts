@@ -4,7 +4,7 @@ import * as vscode from "vscode";
 import type { DraftOutcome } from "../../protocol.generated";
 import type { Engine } from "../engine";
 import { workspaceFolders } from "../folders";
-import { inform, warn } from "../notices";
+import { inform, warn, withoutIcons } from "../notices";
 import { ProblemError } from "../problem";
 import { hasDigest } from "./buffers";
 import { draftTabs, draftUri, pathOf } from "./draftUris";
@@ -92,7 +92,7 @@ async function show(outcomes: DraftOutcome[]): Promise<void> {
   }
   const rows = outcomes.map(({ path, shown, status, detail, at, observed }) => ({
     path,
-    label: shown,
+    label: withoutIcons(shown),
     iconPath: new vscode.ThemeIcon(ICONS[status]),
     description: `${status} · ${new Date(at * 1000).toLocaleString(vscode.env.language)}`,
     detail: `${observed} ${detail}`.trim(),

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import * as vscode from "vscode";
 import type { JobSummary } from "../../protocol.generated";
 import type { Engine } from "../engine";
-import { inform } from "../notices";
+import { inform, withoutIcons } from "../notices";
 import { describe } from "../problem";
 import { outputTerminal } from "./outputTerminal";
 
@@ -61,6 +61,6 @@ export class Watcher implements vscode.Disposable {
 }
 
 async function pick(jobs: JobSummary[]): Promise<JobSummary | undefined> {
-  const rows = jobs.map((job) => ({ label: job.command, job }));
+  const rows = jobs.map((job) => ({ label: withoutIcons(job.command), job }));
   return (await vscode.window.showQuickPick(rows, { title: "Watch Running Command" }))?.job;
 }
