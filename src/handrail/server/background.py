@@ -1,9 +1,23 @@
 """Work that a node does beside its requests."""
 
 import asyncio
-from collections.abc import AsyncIterator, Coroutine
+import logging
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from contextlib import asynccontextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+
+log = logging.getLogger(__name__)
+
+
+class Tasks(set[asyncio.Task[Any]]):
+    """Those that have not ended. The loop itself holds a task only weakly."""
+
+    def keep(self, task: asyncio.Task[T]) -> asyncio.Task[T]:
+        self.add(task)
+        task.add_done_callback(self.discard)
+        return task
 
 
 @asynccontextmanager
@@ -15,6 +29,16 @@ async def alongside(work: Coroutine[Any, Any, None]) -> AsyncIterator[None]:
     finally:
         task.cancel()
         await asyncio.wait([task])
+
+
+async def every(seconds: float, work: Callable[[], Awaitable[object]], complaint: str) -> None:
+    """A round that fails, as in an outage of the database, is logged and does not end the rest."""
+    while True:
+        await asyncio.sleep(seconds)
+        try:
+            await work()
+        except Exception as error:
+            log.warning("%s: %r", complaint, error)
 
 
 async def nudged(nudges: asyncio.Queue[str], seconds: float) -> None:

@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, contextmanager, suppress
 
 import asyncpg
 
+from handrail.server.background import alongside
 from handrail.server.database import Database
 
 GONE = "gone"  # an agent or a member, whose things outside the database are to follow
@@ -49,13 +50,9 @@ class Bus:
             return
         self._outbox = asyncio.Queue(_BACKLOG)
         listening = asyncio.Event()
-        relay = asyncio.create_task(self._relay(database.dsn, self._outbox, listening))
-        try:
+        async with alongside(self._relay(database.dsn, self._outbox, listening)):
             await listening.wait()
             yield
-        finally:
-            relay.cancel()
-            await asyncio.wait([relay])
 
     def _deliver(self, topic: str, payload: str) -> None:
         for messages in self._listeners.get(topic, ()):

@@ -15,6 +15,8 @@ from starlette.requests import ClientDisconnect
 
 from handrail.protocol.errors import HandrailError
 
+SERVER_FAILED = "The server failed. Its log has the cause: tell its operator."
+
 
 class Cause(BaseModel):
     code: str
@@ -84,4 +86,4 @@ def refusal_for(error: Exception) -> Refusal:
         case DBAPIError(connection_invalidated=True) | PoolTimeoutError():
             return Refusal(503, "The database is busy or restarting. Try again in a moment.")
         case _:
-            return Refusal(500, "The server failed. Its log has the cause: tell its operator.")
+            return Refusal(500, SERVER_FAILED)

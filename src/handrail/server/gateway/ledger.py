@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, TypeVar
 
 from handrail.models.charges import Charge, Quote
+from handrail.server.background import Tasks, every
 from handrail.server.errors import Refusal
 from handrail.server.gateway import holds, spending
 from handrail.server.gateway.catalog import Payer
@@ -32,7 +33,7 @@ class Ledger:
         self._transact = services.db.shortcuts.hurried
         self._ended: dict[str, Amounts | None] = {}
         self._in_flight: set[str] = set()
-        self._writes: set[asyncio.Task[Any]] = set()
+        self._writes = Tasks()
 
     async def reserve(self, payer: Payer, quote: Quote, seconds: float = math.inf) -> Reservation:
         """Waits while other requests hold what is left. Raises Refusal if too little is."""
@@ -95,15 +96,8 @@ class Ledger:
         await self._transact(holds.settle_expired)
 
     async def _keep_tending(self) -> None:
-        while True:
-            await asyncio.sleep(_UPKEEP_SECONDS)
-            try:
-                await asyncio.shield(self._write(self._tend()))
-            except Exception:
-                _log.exception("The reservations could not be renewed")
+        complaint = "The reservations could not be renewed"
+        await every(_UPKEEP_SECONDS, lambda: asyncio.shield(self._write(self._tend())), complaint)
 
     def _write(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        task = asyncio.create_task(work)
-        self._writes.add(task)
-        task.add_done_callback(self._writes.discard)
-        return task
+        return self._writes.keep(asyncio.create_task(work))

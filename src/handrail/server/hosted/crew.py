@@ -9,7 +9,7 @@ from prometheus_client import Gauge
 from sqlalchemy import select
 
 from handrail.server.accounts.tables import Membership
-from handrail.server.background import nudged
+from handrail.server.background import Tasks, nudged
 from handrail.server.database import new_id
 from handrail.server.durable import outside_workflow
 from handrail.server.hosted import claiming
@@ -29,7 +29,7 @@ class Crew:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._runs: dict[Run, str] = {}  # each with its chat
-        self._carrying: set[asyncio.Task[None]] = set()
+        self._carrying = Tasks()
         self._is_leaving = False
         _RUNNING.set_function(lambda: len(self._runs))
 
@@ -51,9 +51,7 @@ class Crew:
 
         It is cancelled if this node leaves, which keeps the turn's workflow pending.
         """
-        self._carrying.add(task := outside_workflow(self._carry(turn_id)))
-        task.add_done_callback(self._carrying.discard)
-        await task
+        await self._carrying.keep(outside_workflow(self._carry(turn_id)))
 
     async def _carry(self, turn_id: str) -> None:
         """After a fault, such as an outage of the database, it starts again from the rows."""

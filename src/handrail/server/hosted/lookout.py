@@ -1,21 +1,19 @@
 """Checks on all of a node's streams with a few queries, so that no stream waits for one."""
 
-import asyncio
-import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from sqlalchemy import select
 
 from handrail.server.access import Actor, still_current
+from handrail.server.background import every
 from handrail.server.hosted.tables import Chat
 from handrail.server.services import Services
 
 _LOOK_SECONDS = 1
 _TRUSTED_SECONDS = 60  # how long a look vouches for access, if the database then gives no other
-log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
@@ -45,15 +43,11 @@ class Lookout:
             self._watches.remove(watch)
 
     async def keep_looking(self) -> None:
-        while True:
-            await asyncio.sleep(_LOOK_SECONDS)
-            try:
-                if watches := list(self._watches):
-                    await self._look(watches)
-            except Exception as error:
-                log.warning("Could not check on the open streams: %r", error)
+        await every(_LOOK_SECONDS, self._look, "Could not check on the open streams")
 
-    async def _look(self, watches: Sequence[Watch]) -> None:
+    async def _look(self) -> None:
+        if not (watches := list(self._watches)):
+            return
         chats = select(Chat.id, Chat.revision).where(Chat.id.in_({w.chat for w in watches}))
         async with self._db.session() as db:
             revisions = {row.id: row.revision for row in await db.execute(chats)}

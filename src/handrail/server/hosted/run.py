@@ -15,6 +15,7 @@ from handrail.policy.faults import log_fault
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.items import TaskStatus
 from handrail.protocol.settings import CompactionSettings
+from handrail.server.errors import SERVER_FAILED
 from handrail.server.gateway.hosted import no_cap, open_model
 from handrail.server.hosted import bounds
 from handrail.server.hosted.claiming import Claim
@@ -116,5 +117,5 @@ class Run:
             return "failed", str(error)
         except Exception:
             log_fault(self._turn.redactor)
-            return "failed", "The server failed. Its log has the cause: tell its operator."
+            return "failed", SERVER_FAILED
         return "done", None

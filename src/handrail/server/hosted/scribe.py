@@ -12,6 +12,7 @@ from handrail.agent.feed import Feed
 from handrail.agent.limits import Paused
 from handrail.protocol.events import Delta, Event, Upsert
 from handrail.protocol.log import Ended
+from handrail.server.background import Tasks
 from handrail.server.database import now
 from handrail.server.hosted.batches import Batch, topic_of
 from handrail.server.hosted.tables import Chat, StoredEntry
@@ -46,7 +47,7 @@ class Scribe:
         self._revision, self._number = chat.revision, 0
         self._events: list[Event] = []
         self._timer: asyncio.TimerHandle | None = None
-        self._writes: set[asyncio.Task[None]] = set()
+        self._writes = Tasks()
         self._lock = asyncio.Lock()
         feed.subscribers.add(self._note)
 
@@ -69,9 +70,7 @@ class Scribe:
             self._timer = asyncio.get_running_loop().call_later(_BATCH_SECONDS, self._begin_write)
 
     def _begin_write(self) -> asyncio.Task[None]:
-        self._writes.add(write := asyncio.create_task(self._write()))
-        write.add_done_callback(self._writes.discard)
-        return write
+        return self._writes.keep(asyncio.create_task(self._write()))
 
     async def _write(self) -> None:
         async with self._lock:

@@ -23,12 +23,16 @@ COMMENT_SECONDS = 3  # proxies close a silent connection
 class EventStream(StreamingResponse):
     media_type = "text/event-stream"
 
+    def __init__(self, frames: AsyncIterator[bytes], status_code: int = 200) -> None:
+        """FastAPI reads the default of `status_code` when it describes a route."""
+        super().__init__(frames, status_code, {"X-Accel-Buffering": "no"})
+
 
 @router.get("/{chat}/events", response_class=EventStream)
 async def follow_chat(actor: Member, chat: Id, db: Db, services: Shared) -> EventStream:
     """A `snapshot` replaces all that is shown. After `closed`, do not connect again."""
     await chat_of(db, actor.org_id, actor.user_id, chat)
-    return EventStream(_frames(services, actor, chat), headers={"X-Accel-Buffering": "no"})
+    return EventStream(_frames(services, actor, chat))
 
 
 async def _frames(services: Services, actor: Actor, chat: str) -> AsyncIterator[bytes]:

@@ -54,7 +54,7 @@ async def follow_in_editor(actor: Member, token: Token, db: Db, services: Shared
     """Each event is a `Frame` of protocol/link.py. A new stream tells all again."""
     link_id = _link_id(actor, token)
     frames = Frames(services, link_id, await _started(db, link_id))
-    return EventStream(_events(services, actor, frames), headers={"X-Accel-Buffering": "no"})
+    return EventStream(_events(services, actor, frames))
 
 
 @router.post("/working", status_code=204)

@@ -72,7 +72,7 @@ async def _to_an_end(stream: AsyncIterator[bytes]) -> AsyncIterator[bytes]:
 
 class _CallersStream(EventStream):
     def __init__(self, calling: Calling, content: AsyncIterator[bytes]) -> None:
-        super().__init__(content, headers={"X-Accel-Buffering": "no"})
+        super().__init__(content)
         self._calling = calling
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

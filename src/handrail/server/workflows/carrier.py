@@ -6,7 +6,9 @@ from contextlib import suppress
 
 from prometheus_client import Gauge
 
+from handrail.server.background import Tasks
 from handrail.server.durable import outside_workflow
+from handrail.server.errors import SERVER_FAILED
 from handrail.server.services import Services
 from handrail.server.workflows.execution import Execution
 from handrail.server.workflows.ledger import Ending, Ledger, Lost, take
@@ -20,7 +22,7 @@ class Carrier:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._executions: set[Execution] = set()
-        self._carrying: set[asyncio.Task[None]] = set()
+        self._carrying = Tasks()
         self._is_leaving = False
         _RUNNING.set_function(lambda: len(self._executions))
 
@@ -29,9 +31,7 @@ class Carrier:
 
         It is cancelled if this server leaves, which keeps the run pending in DBOS.
         """
-        self._carrying.add(task := outside_workflow(self._carry(run_id)))
-        task.add_done_callback(self._carrying.discard)
-        await task
+        await self._carrying.keep(outside_workflow(self._carry(run_id)))
 
     async def leave(self) -> None:
         self._is_leaving = True
@@ -61,8 +61,7 @@ class Carrier:
             raise
         except Exception:  # or it would count as running for ever
             log.exception("Run %s failed", ledger.run.id)
-            error = "The server failed. Its log has the cause: tell its operator."
-            await ledger.write([], False, Ending("error", error))
+            await ledger.write([], False, Ending("error", SERVER_FAILED))
             return True
         finally:
             self._executions -= {execution}

@@ -19,7 +19,7 @@ from handrail.server.workflows.control import start_run, stop_run
 from handrail.server.workflows.following import node_runs
 from handrail.server.workflows.graph import Graph
 from handrail.server.workflows.step import Branch
-from handrail.server.workflows.streams import run_stream
+from handrail.server.workflows.streams import frames
 from handrail.server.workflows.tables import NodeStatus, Run, RunStatus, Trigger, Workflow
 from handrail.server.workflows.values import Call, unpacked
 
@@ -108,7 +108,7 @@ async def read_run(actor: Member, workflow: Id, run: Id, db: Db) -> RunView:
 async def follow_run(actor: Member, workflow: Id, run: Id, db: Db, services: Shared) -> EventStream:
     """The events of the webhook's stream, from the start of the run."""
     await _run_of(db, actor, workflow, run)
-    return run_stream(services, actor, run)
+    return EventStream(frames(services, actor, run))
 
 
 @router.post("/{run}/cancel", status_code=204)

@@ -6,13 +6,9 @@ from collections.abc import AsyncIterator
 from contextlib import aclosing
 
 from handrail.server.access import Actor
-from handrail.server.hosted.streams import COMMENT_SECONDS, EventStream
+from handrail.server.hosted.streams import COMMENT_SECONDS
 from handrail.server.services import Services
 from handrail.server.workflows.following import follow
-
-
-def run_stream(services: Services, actor: Actor, run_id: str) -> EventStream:
-    return EventStream(frames(services, actor, run_id), headers={"X-Accel-Buffering": "no"})
 
 
 async def frames(services: Services, actor: Actor, run_id: str) -> AsyncIterator[bytes]:

@@ -14,6 +14,7 @@ from handrail.protocol.errors import HandrailError
 from handrail.server.abilities.workspace import warden
 from handrail.server.abilities.workspace.jail import INSIDE, NOBODY, Bounds, Jail
 from handrail.server.abilities.workspace.usage import measure
+from handrail.server.background import Tasks
 from handrail.tools import run
 from handrail.tools.base import Bench, Outcome, Permit, Plan
 
@@ -24,7 +25,7 @@ _PROBE_SECONDS = 20
 class Commands:
     def __init__(self, jail: Jail, bounds: Bounds, jobs: Jobs) -> None:
         self._jail, self._bounds, self._jobs = jail, bounds, jobs
-        self._wardens: set[asyncio.Task[None]] = set()
+        self._wardens = Tasks()
         self.tool = replace(run.TOOL, prepare=self._prepare)
 
     async def close(self) -> None:
@@ -62,9 +63,7 @@ class Commands:
         job = await self._jobs.start(bench.chat, bench.task, effect.command, launch, encoding)
         if excess:
             job.notices.append(f"It could write nothing, as {excess}. Delete some files.")
-        watcher = asyncio.create_task(warden.watch(job, folder, bounds, usage))
-        self._wardens.add(watcher)
-        watcher.add_done_callback(self._wardens.discard)
+        self._wardens.keep(asyncio.create_task(warden.watch(job, folder, bounds, usage)))
         return job
 
 
