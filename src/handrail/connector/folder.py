@@ -5,16 +5,13 @@ import os
 import shutil
 import sys
 import tempfile
-import time
 import zipfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from handrail.connector.home import Home
 from handrail.connector.wording import HOW_TO_PAIR
 from handrail.host.bundles import CHECKOUT, EXTENSION, Bundle, copy_sources
-from handrail.host.lock import try_lock_file
+from handrail.host.lock import locked
 from handrail.protocol.errors import HandrailError, UsageError
 from handrail.protocol.methods.connectors import ConnectorFolder
 
@@ -37,7 +34,8 @@ def prepare(home: Home, source: str | Path | None = None) -> ConnectorFolder:
         home.make()
         with tempfile.TemporaryDirectory(prefix="staging-", dir=home.folder) as scratch:
             staged = _stage(Path(source) if source else EXTENSION.carried(), Path(scratch))
-            with _alone(home):
+            # After an update, the engines of all windows come at once.
+            with locked(str(home.folder / "folder.lock")):
                 if _contents(staged) != _contents(target):
                     _put_in_place(staged, target)
     except (OSError, zipfile.BadZipFile) as error:
@@ -48,17 +46,6 @@ def prepare(home: Home, source: str | Path | None = None) -> ConnectorFolder:
 def refresh(home: Home, vsix: Path) -> None:
     if home.managed_folder.exists():
         prepare(home, vsix)
-
-
-@contextmanager
-def _alone(home: Home) -> Iterator[None]:
-    """After an update, the engines of all windows come at once."""
-    while (lock := try_lock_file(str(home.folder / "folder.lock"))) is None:
-        time.sleep(0.05)
-    try:
-        yield
-    finally:
-        os.close(lock)
 
 
 def _stage(source: Path | None, scratch: Path) -> Path:

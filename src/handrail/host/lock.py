@@ -2,6 +2,9 @@
 
 import os
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 def try_lock_file(path: str) -> int | None:
@@ -20,3 +23,14 @@ def try_lock_file(path: str) -> int | None:
         os.close(file)
         return None
     return file
+
+
+@contextmanager
+def locked(path: str) -> Iterator[None]:
+    """Waits for the lock, for as long as another has it."""
+    while (lock := try_lock_file(path)) is None:
+        time.sleep(0.05)
+    try:
+        yield
+    finally:
+        os.close(lock)

@@ -11,6 +11,7 @@ from handrail.agent.journal import Journal
 from handrail.protocol.items import PromptItem, ToolItem
 from handrail.protocol.log import Began, Entry, JobExited, MemoryReset, Reverted, Said, Settled
 from handrail.protocol.messages import AssistantMessage, Text, ToolCall, UserMessage
+from handrail.protocol.moments import iso_time
 from handrail.runners.workflow.loose import Fields, cut, line
 from handrail.tools.base import Bench
 from handrail.tools.job import state
@@ -55,7 +56,7 @@ class _Turn(Struct, frozen=True):
 
 def now(seconds: float | None = None) -> str:
     moment = datetime.now(UTC) if seconds is None else datetime.fromtimestamp(seconds, UTC)
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return iso_time(moment)
 
 
 def about(call: ToolCall) -> About:

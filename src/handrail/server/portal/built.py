@@ -2,13 +2,10 @@
 
 import os
 import sys
-import time
 from pathlib import Path
 
 from handrail.host.bundles import CHECKOUT, NOT_SOURCE, PORTAL, SOURCES
-from handrail.host.lock import try_lock_file
-
-_POLL_SECONDS = 0.1
+from handrail.host.lock import locked
 
 
 def portal_files(checkout: Path = CHECKOUT) -> dict[str, bytes]:
@@ -18,17 +15,13 @@ def portal_files(checkout: Path = CHECKOUT) -> dict[str, bytes]:
     (checkout / ".tools").mkdir(exist_ok=True)
     stamp, built = checkout / ".tools/portal.stamp", checkout / PORTAL.output
     # Several nodes may start from one checkout.
-    while (lock := try_lock_file(str(checkout / ".tools/portal.lock"))) is None:
-        time.sleep(_POLL_SECONDS)
-    try:
+    with locked(str(checkout / ".tools/portal.lock")):
         changed = str(_last_change(checkout))
         if not (built.exists() and stamp.exists() and stamp.read_text() == changed):
             print("Building the portal from the checkout ...", file=sys.stderr)
             PORTAL.build(checkout)
             stamp.write_text(changed)
         return _read(built)
-    finally:
-        os.close(lock)
 
 
 def _read(folder: Path) -> dict[str, bytes]:

@@ -1,8 +1,9 @@
 """A run's events in the shapes of the L2M webhook contract, and what servers tell each other."""
 
-from datetime import datetime, timedelta
+from datetime import timedelta
 from typing import Any, NamedTuple
 
+from handrail.protocol.moments import iso_time
 from handrail.server.shortcuts import AnyRow
 from handrail.server.workflows.tables import Run
 from handrail.server.workflows.values import unpacked
@@ -48,7 +49,7 @@ def llm_delta(node: str, text: str, index: int) -> Event:
 def node_complete(node: AnyRow) -> Event:
     data = _of_node(node) | {
         "status": node.status,
-        "completedAt": _time(node.ended_at),
+        "completedAt": iso_time(node.ended_at),
         "durationMs": (node.ended_at - node.started_at) // timedelta(milliseconds=1),
         "output": unpacked(node.output),
         "error": node.error,
@@ -61,7 +62,7 @@ def result(run: Run, nodes: list[dict[str, Any]]) -> Event:
     assert run.ended_at
     data = _of_run(run) | {
         "status": run.status,
-        "completedAt": _time(run.ended_at),
+        "completedAt": iso_time(run.ended_at),
         "nodeResults": nodes,
         "output": unpacked(run.output),
         "error": run.error,
@@ -74,16 +75,12 @@ def error(message: str) -> Event:
 
 
 def _of_run(run: Run) -> dict[str, Any]:
-    began = _time(run.created_at)
+    began = iso_time(run.created_at)
     return {"executionId": run.id, "workflowId": run.workflow_id, "startedAt": began}
 
 
 def _of_node(node: AnyRow) -> dict[str, Any]:
-    return {"nodeId": node.node, "nodeType": node.type, "startedAt": _time(node.started_at)}
-
-
-def _time(moment: datetime) -> str:
-    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return {"nodeId": node.node, "nodeType": node.type, "startedAt": iso_time(node.started_at)}
 
 
 def _present(data: dict[str, Any]) -> dict[str, Any]:
