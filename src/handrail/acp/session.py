@@ -90,10 +90,7 @@ class Session:
             return model if model.startswith((HOSTED, WORKFLOW)) else None
         if options.get("base_url") or options.get("profile"):
             return None
-        agent = self.workspace.call("account/standing", Params(), Standing).selection.agent
-        if agent is None:
-            return None
-        return (WORKFLOW if agent.id.startswith(WORKFLOW) else HOSTED) + agent.name
+        return self.workspace.call("account/standing", Params(), Standing).selection.model
 
     def _latest_terms(self) -> Options:
         """A chat keeps its model. It keeps no access that asks less than the default."""

@@ -4,8 +4,8 @@ from collections import Counter
 
 from handrail.cli import exits, questions
 from handrail.cli.arguments import Parser, agent_named
-from handrail.cli.listing import print_rows
-from handrail.cli.text import one_line, say, warn
+from handrail.cli.listing import print_facts, print_rows
+from handrail.cli.text import say, warn
 from handrail.cli.views.json_lines import print_json
 from handrail.cli.workspace import connect_here, has_keyboard
 from handrail.protocol.errors import UsageError
@@ -89,7 +89,7 @@ def _report(selection: "Json", as_json: bool) -> None:
     if as_json:
         print_json(selection)
     else:
-        _print(_selected(selection))
+        print_facts(_selected(selection))
 
 
 def _show(account: "Json", as_json: bool) -> int:
@@ -98,14 +98,14 @@ def _show(account: "Json", as_json: bool) -> int:
     elif not account["has_key"] and not account["problem"]:
         say(_SIGNED_OUT)
         if account["selection"]["agent"]:  # a workflow needs no account
-            _print(_selected(account["selection"]))
+            print_facts(_selected(account["selection"]))
     else:
         user = account["user"]
         who = {
             "Server": account["address"],
             "Account": user and f"{user['name']} <{user['email']}>",
         }
-        _print({**who, **_selected(account["selection"]), "Plan": account["plan"]})
+        print_facts({**who, **_selected(account["selection"]), "Plan": account["plan"]})
         if account["problem"]:
             warn(account["problem"])
     return exits.FAILED if account["problem"] or not account["user"] else exits.DONE
@@ -118,9 +118,3 @@ def _selected(selection: "Json") -> dict[str, str | None]:
         "Organization": organization and organization["name"],
         "Agent": f"{agent['name']} ({kind})" if agent else "local",
     }
-
-
-def _print(facts: dict[str, str | None]) -> None:
-    for label, text in facts.items():
-        if text:
-            say(one_line(text), label=f"{label:14}")

@@ -7,15 +7,17 @@ import sys
 import threading
 from contextlib import suppress
 
+from handrail.cli.arguments import Parser
+from handrail.cli.workspace import connect_here
 from handrail.protocol.errors import HandrailError
-from handrail.rpc.client import connect
 
 CHUNK_BYTES = 1 << 16
 
 
-def relay() -> int:
+def main(argv: list[str]) -> int:
     """Announce the engine, then copy bytes both ways until either side closes."""
-    client = connect(os.getcwd(), os.environ)
+    Parser("connect").parse_args(argv)
+    client = connect_here()
     ready = {"jsonrpc": "2.0", "method": "engine/ready", "params": client.status}
     input_ended = threading.Event()
     # A thread, because Windows cannot wait for a pipe and a socket in one call.

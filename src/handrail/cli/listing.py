@@ -2,9 +2,9 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-from handrail.cli.text import one_line, show, terminal_width
+from handrail.cli.text import one_line, say, show, terminal_width
 
 
 def when(seconds: float) -> str:
@@ -19,3 +19,9 @@ def print_rows(rows: Sequence[Sequence[str]], may_shorten: bool = True) -> None:
     for *first, last in cells:
         fitted = f"{last[: room - 1]}…" if may_shorten and len(last) > room >= 16 else last
         show("  ".join([*map(str.ljust, first, widths), fitted]).rstrip())
+
+
+def print_facts(facts: Mapping[str, str | None]) -> None:
+    for label, text in facts.items():
+        if text:
+            say(one_line(text), label=f"{label:14}")

@@ -7,7 +7,7 @@ import sys
 
 from handrail import installation
 from handrail.cli import exits
-from handrail.cli.arguments import COMMANDS, Parser
+from handrail.cli.arguments import COMMANDS
 from handrail.cli.text import warn
 from handrail.protocol.errors import HandrailError, UsageError
 
@@ -38,10 +38,6 @@ def _dispatch(argv: list[str]) -> int:
     if not argv or argv[0].startswith("-"):
         return _run_module("interactive", argv)
     name, *rest = argv
-    if name == "vscode":
-        return _vscode(rest)
-    if name == "connect":
-        return _connect(rest)
     if name not in COMMANDS:
         raise UsageError(
             f'There is no command "{name}". To start a task, use: handrail run "PROMPT". '
@@ -53,21 +49,3 @@ def _dispatch(argv: list[str]) -> int:
 def _run_module(name: str, argv: list[str]) -> int:
     status: int = __import__(f"handrail.cli.{name}", fromlist=["main"]).main(argv)
     return status
-
-
-def _vscode(argv: list[str]) -> int:
-    parser = Parser("vscode")
-    parser.add_argument("action", choices=["install"])
-    parser.add_argument("--vsix-only", metavar="FILE", help="write the VSIX out; install nothing")
-    parser.add_argument("--editor", metavar="PROGRAM", help="the editor's command, such as code")
-    options = parser.parse_args(argv)
-    from handrail.cli.vscode import install
-
-    return install(options.vsix_only, options.editor)
-
-
-def _connect(argv: list[str]) -> int:
-    Parser("connect").parse_args(argv)
-    from handrail.cli.connect import relay
-
-    return relay()

@@ -9,7 +9,7 @@ from typing import Any
 
 from handrail.cli import exits
 from handrail.cli.arguments import Parser
-from handrail.cli.questions import ask
+from handrail.cli.questions import ask, confirm
 from handrail.cli.text import exact, one_line, say, show, warn
 from handrail.cli.views.json_lines import print_json
 from handrail.cli.workspace import connect_here, has_keyboard
@@ -146,7 +146,7 @@ def _import(client: Client, options: argparse.Namespace) -> int:
         _indented("\n".join([candidate["runs"], *candidate["notes"]]))
         values = {}
         if not options.yes:
-            if not has_keyboard() or ask("Let this run? [y/N]").lower() not in ("y", "yes"):
+            if not has_keyboard() or not confirm("Let this run?"):
                 continue
             for one in candidate["inputs"]:
                 values[one["id"]] = ask(one_line(one["description"]), one["is_secret"])

@@ -17,6 +17,10 @@ def ask(question: str, secret: bool = False) -> str:
         raise KeyboardInterrupt from None
 
 
+def confirm(question: str) -> bool:
+    return ask(f"{question} [y/N]").lower() in ("y", "yes")
+
+
 def read_key() -> str:
     """From standard input, or at a hidden prompt if that is a terminal."""
     from handrail.host.text import decode, displayable

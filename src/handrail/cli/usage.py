@@ -9,9 +9,8 @@ from handrail.cli.arguments import Parser, positive
 from handrail.cli.listing import print_rows
 from handrail.cli.text import show
 from handrail.cli.views.json_lines import print_json
-from handrail.cli.workspace import connect_here
+from handrail.cli.workspace import connect_here, mutation
 from handrail.protocol.money import dollars
-from handrail.rpc.client import new_command_id
 
 if TYPE_CHECKING:
     from handrail.rpc.client import Json
@@ -38,7 +37,7 @@ def main(argv: list[str]) -> int:
     changes = {name: text for name, text in given.items() if text is not None}
     client = connect_here()
     if changes:
-        caps = client.call("caps/save", {"command_id": new_command_id(), "caps": changes})
+        caps = client.call("caps/save", mutation(caps=changes))
     else:
         caps = client.call("caps/read", {})
     if changes and not options.json:

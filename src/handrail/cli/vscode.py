@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import handrail
+from handrail.cli.arguments import Parser
 from handrail.connector.folder import refresh
 from handrail.connector.home import Home
 from handrail.host.bundles import CHECKOUT, EXTENSION, copy_sources
@@ -21,6 +22,15 @@ EDITORS = ("code", "code-insiders", "codium", "cursor", "windsurf", "code-server
 _MAC_APPS = ("Visual Studio Code", "Visual Studio Code - Insiders", "VSCodium", "Cursor")
 # -P: the extension runs this in the workspace, from which nothing may be imported.
 _RUN_HANDRAIL = ["-P", "-c", "import sys; from handrail.cli.main import main; sys.exit(main())"]
+
+
+def main(argv: list[str]) -> int:
+    parser = Parser("vscode")
+    parser.add_argument("action", choices=["install"])
+    parser.add_argument("--vsix-only", metavar="FILE", help="write the VSIX out; install nothing")
+    parser.add_argument("--editor", metavar="PROGRAM", help="the editor's command, such as code")
+    options = parser.parse_args(argv)
+    return install(options.vsix_only, options.editor)
 
 
 def install(vsix_only: str | None, editor: str | None) -> int:

@@ -5,12 +5,11 @@ import os
 
 from handrail.cli import exits
 from handrail.cli.arguments import Parser, positive
-from handrail.cli.listing import print_rows
+from handrail.cli.listing import print_facts, print_rows
 from handrail.cli.questions import read_key
 from handrail.cli.text import count, one_line, say, warn
 from handrail.cli.views.json_lines import print_json
-from handrail.cli.workspace import connect_here
-from handrail.rpc.client import new_command_id
+from handrail.cli.workspace import connect_here, mutation
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -90,7 +89,7 @@ def _save(parser: Parser, argv: list[str]) -> int:
     parser.add_argument("--chat", metavar="ID", help="default: the latest")
     options = parser.parse_args(argv)
     path = os.path.abspath(os.path.expanduser(options.path))
-    params = {"command_id": new_command_id(), "chat": options.chat, "id": options.id, "path": path}
+    params = mutation(chat=options.chat, id=options.id, path=path)
     saved = connect_here().call("attachment/save", params)
     if options.json:
         print_json(saved)
@@ -109,5 +108,4 @@ def _show(setup: "Json") -> None:
         "Timeout": f"{setup['timeout']:g} s",
         "Key": key,
     }
-    for label, text in facts.items():
-        say(one_line(text), label=f"{label:14}")
+    print_facts(facts)

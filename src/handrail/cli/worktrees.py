@@ -8,7 +8,7 @@ from handrail.cli import exits
 from handrail.cli.arguments import Parser
 from handrail.cli.changes import mention_not_covered, print_hunks
 from handrail.cli.listing import print_rows
-from handrail.cli.questions import ask
+from handrail.cli.questions import confirm
 from handrail.cli.text import count, one_line, say, show, warn
 from handrail.cli.views.json_lines import print_json
 from handrail.cli.workspace import connect_here, has_keyboard, mutation
@@ -92,6 +92,6 @@ def _remove(client: Client, chat: str, discard: bool, may_ask: bool) -> None:
         if discard or not may_ask or client.call("chat/open", {"chat": chat})["running"]:
             raise
         say(str(error).partition("\n")[0])
-        if ask("Delete it for good? [y/N]").lower() not in ("y", "yes"):
+        if not confirm("Delete it for good?"):
             raise ConflictError("The worktree was kept.") from None
         client.call("worktree/remove", mutation(chat=chat, discard=True))

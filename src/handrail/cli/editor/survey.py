@@ -10,7 +10,7 @@ from typing import NamedTuple
 import handrail
 from handrail.bridge import choosing
 from handrail.bridge.client import Client
-from handrail.bridge.errors import HOW_TO_ENABLE, BridgeError
+from handrail.bridge.errors import BridgeError
 from handrail.bridge.registry import Registry, Window
 from handrail.cli import exits
 from handrail.cli.editor import requests
@@ -46,7 +46,7 @@ def windows(options: Namespace) -> int:
         rows = [(w.id, state, w.name, ", ".join(w.folders)) for w, state in states.items()]
         print_rows([("ID", "STATE", "NAME", "FOLDERS"), *rows], may_shorten=False)
     else:
-        say(f"No window has the editor bridge on. {HOW_TO_ENABLE}")
+        say(str(choosing.no_window()))
     return exits.DONE
 
 

@@ -5,7 +5,7 @@ import sys
 
 from handrail.cli import exits
 from handrail.cli.inspect.commands import change_command
-from handrail.cli.questions import ask
+from handrail.cli.questions import confirm
 from handrail.cli.text import one_line, say, show, terminal_width, warn
 from handrail.cli.views.json_lines import print_json
 from handrail.cli.workspace import connect_here, has_keyboard, mutation
@@ -43,7 +43,7 @@ def change(
             say("Nothing was changed. To apply exactly this:")
             show(f"  {change_command(inspector, action, values, '--digest', preview['digest'])}")
             return exits.DONE
-        if not yes and ask("Apply? [y/N]").lower() not in ("y", "yes"):
+        if not yes and not confirm("Apply?"):
             raise ConflictError("Nothing was changed.")
     try:
         applied = client.call("inspect/apply", mutation(**asked, digest=digest), _show_progress)

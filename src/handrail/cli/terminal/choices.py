@@ -5,19 +5,22 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
+import msgspec
+
 from handrail.cli.arguments import ACCESS_MODES, DEFAULT_ACCESS, EFFORTS
 from handrail.cli.chats import latest_chat
 from handrail.cli.listing import print_rows
 from handrail.cli.task_listing import find_task
 from handrail.cli.text import one_line, say
 from handrail.protocol.errors import UsageError
+from handrail.protocol.methods.account import Standing
+from handrail.protocol.methods.tasks import HOSTED, WORKFLOW
 from handrail.rpc.client import Client
 
 if TYPE_CHECKING:
     from handrail.rpc.client import Json
 
 _OF_A_PROFILE = ("model", "base_url", "effort", "access", "max_cost", "max_steps", "key")
-_HOSTED, _WORKFLOW = "agent:", "workflow:"
 _ALLOWED = {"effort": EFFORTS, "access": tuple(ACCESS_MODES)}
 
 
@@ -70,12 +73,12 @@ class Choices:
         client, chat, name = self._connect(), self._settings["chat"], self._settings["agent"]
         if name is None and (chat or self._settings["continue_latest"]):
             model = find_task(client, chat or latest_chat(client))["terms"]["model"]
-            return str(model) if model.startswith((_HOSTED, _WORKFLOW)) else None
-        if name is None and (selected := client.call("account/standing")["selection"]["agent"]):
-            name = _WORKFLOW * selected["id"].startswith(_WORKFLOW) + selected["name"]
-        if name and name.startswith(_WORKFLOW):
+            return str(model) if model.startswith((HOSTED, WORKFLOW)) else None
+        if name is None:
+            return msgspec.convert(client.call("account/standing"), Standing).selection.model
+        if name.startswith(WORKFLOW):
             return str(name.removesuffix(":"))
-        return _HOSTED + name if name else None
+        return HOSTED + name if name else None
 
     def _value(self, setting: str) -> str | None:
         return self._settings[setting] or self._profile.get(setting) or None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from handrail.cli.text import count, exact, one_line, visible
+from handrail.protocol.money import dollars
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -116,7 +117,7 @@ def gauge(level: Json | None) -> str:
 
 
 def price(cost: float | None) -> str:
-    return "cost unknown" if cost is None else f"${cost:.{4 if 0 < cost < 0.1 else 2}f}"
+    return "cost unknown" if cost is None else dollars(cost)
 
 
 def answer_to(question: Json, typed: str) -> str | None:

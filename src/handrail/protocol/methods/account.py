@@ -5,6 +5,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from handrail.protocol.methods.base import Empty, Params, Table
+from handrail.protocol.methods.tasks import HOSTED, WORKFLOW
 
 Address = Annotated[str, Meta(max_length=2000)]
 
@@ -25,6 +26,13 @@ class Organization(Named, frozen=True):
 class Selection(Struct, frozen=True):
     organization: Named | None = None
     agent: Named | None = None  # None is the local agent
+
+    @property
+    def model(self) -> str | None:
+        """The agent, as the terms of its tasks name it. None for the local one."""
+        if self.agent is None:
+            return None
+        return (WORKFLOW if self.agent.id.startswith(WORKFLOW) else HOSTED) + self.agent.name
 
 
 class TeamUser(Struct):
