@@ -2,8 +2,11 @@
 
 import json
 import subprocess
+import sys
 import urllib.request
 
+import pytest
+from cli.screen import Screen
 from support.mcp_setup import stored
 from support.project import HANDRAIL
 from support.scripted_model import call
@@ -57,6 +60,25 @@ def test_headers_take_variables_from_the_client(project, servers, http, model):
     assert servers.check()["web"]["state"] == "ready"
     project.run(call(ECHO, said="header-secret-1"))
     assert model.results == [' echo {"said": "[REDACTED:secret]"}']
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a desktop")
+@pytest.mark.parametrize("is_named", [False, True])
+def test_only_a_named_text_browser_takes_the_terminal(project, servers, http, tmp_path, is_named):
+    http.tokens = set()
+    servers.check()
+    browser, opened = tmp_path / "browsers/w3m", tmp_path / "opened"
+    browser.parent.mkdir()
+    browser.write_text(f"#!/bin/sh\ntouch {opened}\n")
+    browser.chmod(0o755)
+    project.env |= {"DISPLAY": "", "WAYLAND_DISPLAY": "", "BROWSER": str(browser) * is_named}
+    project.env["PATH"] = f"{browser.parent}:{project.env['PATH']}"
+    with Screen(project, "mcp", "login", "web", columns=1000, rows=20) as screen:
+        screen.wait_for("code_challenge=")
+        visitor = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        visitor.open(screen.text.split()[-1]).close()
+        assert screen.exit_status() == 0
+    assert opened.exists() == is_named
 
 
 def test_signing_in_refreshing_and_signing_out(project, servers, http, model):

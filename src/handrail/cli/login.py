@@ -1,12 +1,9 @@
 """`handrail login`: signs in to a team server. Arguments are public, so none is a key."""
 
-import os
-import sys
-import webbrowser
-
 from handrail.cli import exits
 from handrail.cli.account import choose_organization
 from handrail.cli.arguments import Parser
+from handrail.cli.desktop import open_page
 from handrail.cli.questions import ask, read_key
 from handrail.cli.text import say
 from handrail.cli.workspace import connect_here, has_keyboard
@@ -31,8 +28,8 @@ def main(argv: list[str]) -> int:
         page = client.call("account/login", {"address": address})
         say(f"Open this page on any device:\n  {page['url']}")
         say(f"Approve it only if it shows the code {page['user_code']}. Waiting...")
-        if has_keyboard() and _has_desktop() and not options.no_browser:
-            webbrowser.open(page["url"])
+        if not options.no_browser:
+            open_page(page["url"])
         outcome = client.call("account/await_login")
     say(outcome["text"])
     say(f"The key is in {outcome['key_store']}.")
@@ -42,10 +39,3 @@ def main(argv: list[str]) -> int:
         say("Select an organization for this folder: handrail account organization NAME")
     say("Next: `handrail models` lists your team's models, `handrail account agent` its agents.")
     return exits.DONE
-
-
-def _has_desktop() -> bool:
-    """Without one, Python would start a text browser in this very terminal."""
-    return sys.platform != "linux" or any(
-        os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
-    )

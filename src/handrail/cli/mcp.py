@@ -4,11 +4,11 @@ import argparse
 import os
 import shlex
 import sys
-import webbrowser
 from typing import Any
 
 from handrail.cli import exits
 from handrail.cli.arguments import Parser
+from handrail.cli.desktop import open_page
 from handrail.cli.questions import ask, confirm
 from handrail.cli.text import exact, one_line, say, show, warn
 from handrail.cli.views.json_lines import print_json
@@ -117,8 +117,7 @@ def _login(client: Client, name: str) -> None:
     if server["can_sign_in"] and (not answers or server["state"] == "needs sign-in"):
         url = client.call("mcp/login", {"name": name})["url"]
         say(f"Sign in with a browser on this machine:\n  {url}")
-        if has_keyboard():
-            webbrowser.open(url)
+        open_page(url)
         client.call("mcp/await_login", {"name": name})
 
 
