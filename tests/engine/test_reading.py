@@ -1,7 +1,12 @@
+import asyncio
 import base64
 import os
 
+import pytest
 from support.scripted_model import Call, Fail, call
+
+from handrail.host import ripgrep
+from handrail.protocol.errors import HandrailError
 
 PNG = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="
@@ -108,6 +113,12 @@ def test_lines_may_end_in_cr_alone(project, model):
         "1|hay\n2|needle\n3|hay\n4|needle too",
         "mac.txt:2|needle\nmac.txt:4|needle too",
     ]
+
+
+def test_a_search_that_crashes_is_not_taken_for_one_without_matches(tmp_path):
+    crashing = ["sh", "-c", "kill -9 $$"]
+    with pytest.raises(HandrailError, match="ripgrep crashed"):
+        asyncio.run(ripgrep.search("a", str(tmp_path), (), bool, False, jail=crashing))
 
 
 def test_large_results_are_bounded_and_say_so(project, model):

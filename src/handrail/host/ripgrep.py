@@ -60,6 +60,7 @@ async def search(
         raise HandrailError("A pattern cannot hold a NUL. Write it as \\x00.")
     options = ["--line-number", "--with-filename", "--no-heading", "--crlf", "--engine=auto"]
     options += [f"--max-columns={MAX_LINE_BYTES}", "--max-columns-preview"]
+    options += [f"--max-count={MAX_MATCHES}"]  # it holds all of a file's matches before it prints
     options += ["--ignore-case"] * ignore_case + _only(names)
     matches: list[tuple[str, int, str]] = []
     start, is_kept = b"\n" + os.fsencode(path), functools.cache(keep)
@@ -125,4 +126,6 @@ async def _run(
         raise HandrailError(f"{complaint[:1000]}\nPut a backslash before literal ( ) [ ] {{ }}.")
     if jail and complaint.startswith("bwrap:"):
         raise HandrailError(f"The search could not be confined: {complaint[:1000]}")
+    if complete and process.returncode not in (0, 1, 2):
+        raise HandrailError(f"ripgrep crashed ({process.returncode}). Give a narrower path.")
     return complete

@@ -7,12 +7,14 @@ from typing import Any, Literal
 import msgspec
 from msgspec import Struct
 
+from handrail.models.failures import MEGABYTE, too_large
 from handrail.protocol.messages import Image, Reasoning, Text, ToolCall, Usage
 
 Stop = Literal["end", "length", "refusal"]
 Part = Text | Reasoning | ToolCall
 BlockKind = Literal["text", "reasoning", "call"]
 
+_LONGEST_TEXT = 32 * MEGABYTE  # with its calls; it is held several times over
 _MOST_TOKENS, _MOST_USD = 2**32, 10**6
 _OBJECT = msgspec.json.Decoder(dict[str, Any])
 _UNFINISHED = {
@@ -45,6 +47,7 @@ class Draft:
         self.cache_write_tokens = 0  # a part of the input tokens
         self.billed_usd: float | None = None
         self._on_text, self._on_reasoning = on_text, on_reasoning
+        self._length = 0
 
     @property
     def has_text(self) -> bool:
@@ -84,6 +87,9 @@ class Draft:
     def write(self, block: Block, delta: str) -> None:
         if not delta:
             return
+        self._length += len(delta)
+        if self._length > _LONGEST_TEXT:
+            raise too_large("text", _LONGEST_TEXT)
         block.pieces.append(delta)
         if block.kind == "text":
             self._on_text(delta)

@@ -1,6 +1,8 @@
 """Line-numbered pages of text."""
 
+import re
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from handrail.host.text import displayable, lines_of
@@ -10,6 +12,7 @@ PAGE_LINES = 1000
 PAGE_CHARACTERS = 40_000
 LINE_CHARACTERS = 2000
 RESULT_PAGE_CHARACTERS = 20_000
+_LINE = re.compile(".*\n?")
 
 
 def shortened(line: str, length: int) -> str:
@@ -18,10 +21,14 @@ def shortened(line: str, length: int) -> str:
 
 def numbered(lines: Sequence[str], start: int, end: int) -> list[str]:
     """Rows for the lines `start` to `end`, counted from 1, as far as a page has room."""
+    return _rows(lines[start - 1 : min(end, start - 1 + PAGE_LINES)], start, start == end)
+
+
+def _rows(lines: Sequence[str], start: int, is_one_line: bool) -> list[str]:
     rows: list[str] = []
     room = PAGE_CHARACTERS
-    longest = PAGE_CHARACTERS if start == end else LINE_CHARACTERS
-    for number, line in enumerate(lines[start - 1 : min(end, start - 1 + PAGE_LINES)], start):
+    longest = PAGE_CHARACTERS if is_one_line else LINE_CHARACTERS
+    for number, line in enumerate(lines, start):
         if len(line) > longest:
             line = f"{line[:longest]}[... line cut: {len(line) - longest:,} more characters]"
         room -= len(line)
@@ -57,16 +64,19 @@ class Page(NamedTuple):
 
 
 def page(text: str, start: int | None = None, end: int | None = None) -> Page:
-    lines = lines_of(text)
-    if not lines:
+    """Only its own lines are split off, as short ones take twenty times their size."""
+    if not text:
         return Page("(empty)", "empty", set(), 0)
-    start, end = max(start or 1, 1), end if end and end > 0 else len(lines)
-    if start > min(end, len(lines)):
-        raise HandrailError(f"There are no such lines. Ask for lines from 1 to {len(lines)}.")
-    rows = numbered(lines, start, end)
+    total = text.count("\n") + (not text.endswith("\n"))
+    start, end = max(start or 1, 1), end if end and end > 0 else total
+    if start > min(end, total):
+        raise HandrailError(f"There are no such lines. Ask for lines from 1 to {total}.")
+    wanted = islice(_LINE.finditer(text), start - 1, min(end, start - 1 + PAGE_LINES))
+    lines = lines_of("".join(line[0] for line in wanted))
+    rows = _rows(lines, start, start == end)
     last = start + len(rows) - 1
-    extent = f"lines {start}-{last} of {len(lines)}"
-    whole = {n for n, row in enumerate(rows, start) if row.endswith(lines[n - 1])}
-    if last < len(lines):
+    extent = f"lines {start}-{last} of {total}"
+    whole = {n for n, row in enumerate(rows, start) if row.endswith(lines[n - start])}
+    if last < total:
         rows.append(f"[{extent}; continue with start_line={last + 1}]")
-    return Page(displayable("\n".join(rows)), extent, whole, len(lines))
+    return Page(displayable("\n".join(rows)), extent, whole, total)

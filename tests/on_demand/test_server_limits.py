@@ -1,0 +1,200 @@
+"""Goes just past and far past the server's stated limits, under caps on its memory and CPU time."""
+
+import http.client
+import re
+
+import pytest
+from support.abilities import HostedAgent
+from support.caps import cap
+from support.hosted import HostedChat
+from support.scripted_model import call
+from support.team import PASSWORD
+from support.workflows import END, START, Flow, chain, node, text
+
+pytestmark = pytest.mark.on_demand
+
+MEGABYTES, CPU_SECONDS = 500, 60
+FULL_BODY, HUGE = 990_000, 10**11
+
+
+@pytest.fixture(scope="module")
+def capped_team(start_team):
+    with start_team() as team:
+        yield team
+
+
+def refusal(reply):
+    assert 400 <= reply.status_code < 500, reply.text[:300]
+    return reply.json()["error"]["message"]
+
+
+def sending(path, body, method="POST"):
+    """The path may name the `agent` and its `org`."""
+
+    def attempt(agent, amount):
+        place = path.format(agent=agent.api, org=agent.org.api)
+        return refusal(agent.org.owner.request(method, place, json=body(amount)))
+
+    return attempt
+
+
+def repeating(path, body):
+    def attempt(agent, times):
+        place = path.format(agent=agent.api, org=agent.org.api)
+        replies = [agent.org.owner.post(place, json=body(n)) for n in range(times)]
+        assert replies[0].is_success, replies[0].text
+        return refusal(replies[-1])
+
+    return attempt
+
+
+def declaring(path):
+    def attempt(agent, size):
+        owner = agent.org.owner
+        link = http.client.HTTPConnection("127.0.0.1", owner.base_url.port, timeout=60)
+        headers = {"Authorization": f"Bearer {owner.key}", "Content-Length": size}
+        link.request("POST", path.format(org=agent.org.api), headers=headers)
+        said = link.getresponse().read().decode()
+        link.close()
+        return said
+
+    return attempt
+
+
+def saving(graph):
+    return sending("{org}/workflows", lambda amount: {"name": "W", "graph": graph(amount)})
+
+
+def running(one):
+    return lambda agent, amount: Flow(agent.org, chain(one(amount))).run("a" * 1000)["error"]
+
+
+def message(agent, length):
+    chat = HostedChat(agent.org, agent.id)
+    body = {"command_id": "c", "text": "a" * length}
+    return refusal(chat.person.post(f"{chat.path}/messages", json=body))
+
+
+def nested_input(agent, levels):
+    body = '{"user_prompt": "", "variables": ' + '{"a":' * levels + "1" + "}" * levels + "}"
+    path, headers = f"{Flow(agent.org, chain()).api}/runs", {"Content-Type": "application/json"}
+    return refusal(agent.org.owner.post(path, content=body, headers=headers))
+
+
+def all_outputs(agent, megabytes):
+    copies = [node(f"n{n}", "output_parser", path="@") for n in range(megabytes + 2)]
+    return Flow(agent.org, chain(*copies)).run(variables={"text": "a " * 450_000})["error"]
+
+
+def in_the_workspace(tool):
+    def attempt(agent, size):
+        agent.run("true")
+        (folder,) = agent.folders
+        with open(folder / "f", "wb") as file:
+            file.truncate(size)
+        return agent.use(call(tool, path="f"))[0]
+
+    return attempt
+
+
+def skill(number, files=0):
+    content = f"---\nname: s{number}\ndescription: For tests.\n---\nRead."
+    return {"text": content, "files": {f"f{n}": "a" for n in range(files)}}
+
+
+def routine(number):
+    return {
+        "name": f"r{number}",
+        "prompt": "Go",
+        "cron": "0 9 1 1 *",
+        "time_zone": "UTC",
+        "enabled": False,
+    }
+
+
+def looping(turns):
+    return text("t", f"{{% for n in (1..{turns}) %}}{{% endfor %}}")
+
+
+def repeating_the_prompt(kilobytes):
+    return text("t", f"{{% for n in (1..{kilobytes}) %}}{{{{ user_prompt }}}}{{% endfor %}}")
+
+
+EDGE = {"source": "start", "target": "end"}
+LIMITS = {  # the most, an amount far past it, a pattern of what is said, and the attempt
+    "request": (10**6, HUGE, "1,000,000 bytes", declaring("{org}/agents")),
+    "request for a model": (
+        32_000_000,
+        HUGE,
+        "32,000,000 bytes",
+        declaring("{org}/gateway/local/chat/completions"),
+    ),
+    "page": (
+        200,
+        HUGE,
+        "200",
+        lambda a, n: refusal(a.org.owner.get(f"{a.org.api}/agents?limit={n}")),
+    ),
+    "password": (
+        256,
+        FULL_BODY,
+        "256",
+        sending("/api/me/password", lambda n: {"current": PASSWORD, "password": "a" * n}, "PUT"),
+    ),
+    "organizations": (20, 60, "20", repeating("/api/orgs", lambda n: {"name": f"o{n}"})),
+    "agent: name": (
+        100,
+        FULL_BODY,
+        "100",
+        sending("{agent}", lambda n: {"name": "a" * n}, "PATCH"),
+    ),
+    "agent: instructions": (
+        50_000,
+        FULL_BODY,
+        "50,?000",
+        sending("{agent}", lambda n: {"instructions": "a" * n}, "PATCH"),
+    ),
+    "message": (100_000, FULL_BODY, "100,?000", message),
+    "note": (2000, FULL_BODY, "2,?000", sending("{agent}/memories", lambda n: {"text": "a" * n})),
+    "notes": (500, 600, "500", repeating("{agent}/memories", lambda n: {"text": f"Note {n}"})),
+    "skill: files": (50, 50_000, "50", sending("{agent}/skills", lambda n: skill(0, n))),
+    "skills": (100, 300, "100", repeating("{agent}/skills", skill)),
+    "routines": (20, 100, "20", repeating("{agent}/routines", routine)),
+    "workspace: file": (2 * 2**20, 900 * 2**20, "2 MiB", in_the_workspace("read_file")),
+    "workflows": (
+        200,
+        300,
+        "200",
+        repeating("{org}/workflows", lambda n: {"name": f"w{n}", "graph": chain()}),
+    ),
+    "graph: nodes": (500, 20_000, "500", saving(lambda n: {"nodes": [END] * n, "edges": []})),
+    "graph: edges": (
+        2000,
+        20_000,
+        "2,?000",
+        saving(lambda n: {"nodes": [START, END], "edges": [EDGE] * n}),
+    ),
+    "graph: timeout": (3600, HUGE, "3,?600", saving(lambda n: chain(timeout_seconds=n))),
+    "template": (50_000, FULL_BODY, "50,?000", saving(lambda n: chain(text("t", "a" * n)))),
+    "template: turns": (100_000, HUGE, "loop", running(looping)),
+    "node: output": (1000, 100_000, "1,000,000 bytes|too much", running(repeating_the_prompt)),
+    "node: depth": (
+        64,
+        200,
+        "64 levels",
+        running(lambda n: node("p", "output_parser", path="[@]|" * n + "@")),
+    ),
+    "run: depth of the input": (64, 150_000, "64 levels|parsing the body", nested_input),
+    "run: all outputs": (20, 490, "20,000,000 bytes", all_outputs),
+}
+
+
+@pytest.mark.parametrize("how_far", ["just", "far"])
+@pytest.mark.parametrize("name", LIMITS)
+def test_past_a_limit_the_server_says_so_and_goes_on(capped_team, model, name, how_far):
+    most, far, pattern, attempt = LIMITS[name]
+    agent = HostedAgent(capped_team.organization(), model)
+    cap(capped_team.process.pid, MEGABYTES, CPU_SECONDS)
+    said = attempt(agent, far if how_far == "far" else most + 1)
+    assert re.search(pattern, said) and len(said) < 50_000, said[:500]
+    assert Flow(capped_team.organization(), chain(text("t", "Fine."))).run()["output"] == "Fine."
