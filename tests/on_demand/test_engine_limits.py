@@ -1,13 +1,16 @@
 """Goes just past and far past the engine's stated limits, under caps on its memory and CPU time."""
 
+import gzip
 import json
 import os
 import re
+import ssl
 from collections.abc import Callable
 from contextlib import suppress
 from typing import NamedTuple
 
 import pytest
+import trustme
 from support.caps import cap
 from support.l2m import L2mServer, patch
 from support.mcp_server import tool
@@ -15,7 +18,7 @@ from support.mcp_setup import Servers, notices
 from support.pictures import png
 from support.project import MODEL
 from support.scripted_model import Call, call
-from support.web import Site, reply
+from support.web import FAKE_INTERNET, PUBLIC, Site, redirect, reply
 
 from handrail.protocol.errors import HandrailError
 from handrail.rpc.client import new_command_id
@@ -174,6 +177,34 @@ def from_a_model(piece):
             return project.cli("run", "--base-url", f"{site.url}/v1", "Answer.").stderr
 
     return attempt
+
+
+def listing_models(project, size):
+    with Site() as site:
+        site.pages["/v1/models"] = pouring("application/json", b" " * 64 * KIB, size)
+        done = project.cli("models", "--base-url", f"{site.url}/v1")
+        return done.stdout + done.stderr
+
+
+def fetching(page):
+    def attempt(project, amount):
+        authority, context = trustme.CA(), ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        authority.issue_cert("docs.test").configure_cert(context)
+        project.env["SSL_CERT_FILE"] = str(project.write("ca.pem", authority.cert_pem.bytes()))
+        with Site(PUBLIC, context) as site:
+            site.pages = {f"/{n}": redirect(f"/{n - 1}") for n in range(1, 100)} | {"/0": "End"}
+            site.pages["/"] = page(amount)
+            return told(project, call("fetch", url=f"https://docs.test:{site.port}/"))
+
+    return attempt
+
+
+def compressed(size):
+    return reply(gzip.compress(b"x" * size, 1), Content_Encoding="gzip")
+
+
+def long_links(megabytes):
+    return f'<base href="https://docs.test/{"a" * 50_000}/">' + "<a href=x>y</a> " * 20 * megabytes
 
 
 def from_a_workflow(piece):
@@ -339,6 +370,17 @@ LIMITS = {
     "model: event": Limit(16 * MIB, HUGE, "event over the limit", from_a_model(b"x" * 64 * KIB)),
     "model: reply": Limit(256 * MIB, HUGE, "reply over the limit", from_a_model(COMMENT)),
     "model: words": Limit(33 * MIB, HUGE, "text over the limit", from_a_model(WORDS)),
+    "model: list": Limit(32 * MIB, HUGE, "limit of 32 MB", listing_models),
+    "fetch: bytes": Limit(
+        5 * 10**6, HUGE, "5,000,000", fetching(lambda n: pouring("text/plain", b"x" * 64 * KIB, n))
+    ),
+    "fetch: decompressed": Limit(5 * 10**6, 700 * MIB, "5,000,000", fetching(compressed)),
+    "fetch: Markdown": Limit(
+        10, 200, "too large as Markdown|cannot be converted", fetching(long_links)
+    ),
+    "fetch: redirects": Limit(
+        5, 100, "more than 5 times", fetching(lambda n: redirect(f"/{n - 1}"))
+    ),
     "workflow: event": Limit(16 * MIB, HUGE, "16 MB", from_a_workflow(b"x" * 64 * KIB)),
     "workflow: stream": Limit(256 * MIB, HUGE, "256 MB", from_a_workflow(COMMENT)),
     "patch: characters": Limit(2 * MIB, 15 * 10**6, "2,097,152", proposed(lambda _, n: "+" * n)),
@@ -358,6 +400,7 @@ LIMITS = {
 @pytest.mark.parametrize("how_far", ["just", "far"])
 @pytest.mark.parametrize("name", LIMITS)
 def test_past_a_limit_the_engine_says_so_and_goes_on(project, name, how_far):
+    project.env["PYTHONPATH"] = FAKE_INTERNET
     limit, engine = LIMITS[name], project.connect().status["pid"]
     cap(engine, MEGABYTES, CPU_SECONDS)
     try:
