@@ -4,7 +4,7 @@ import type { ApprovalItem } from "../../protocol.generated";
 import { revealed } from "../../revealed";
 import { Activity } from "./Activity";
 import { Command, Diff } from "../controls/Code";
-import { tell } from "../host";
+import { tell, useMessages } from "../host";
 
 interface Props {
   item: ApprovalItem;
@@ -55,11 +55,15 @@ export function Answers({ item, observing }: Omit<Props, "live">) {
   const [yes, no] = answersTo(proposal);
   const [answered, setAnswered] = useState(false);
   useEffect(() => setAnswered(false), [observing]); // an answer may have come too late
+  useMessages((message) => {
+    // Sending failed, or a patch's dialog was cancelled.
+    if (message.type === "unanswered" && message.id === id) setAnswered(false);
+  });
 
   function answer(event: MouseEvent, approve: boolean, always = false) {
     // The second half of a double click could land on the next approval.
     if (answered || event.detail > 1) return;
-    setAnswered(!approve || proposal?.kind !== "patch"); // a patch's dialog can be cancelled
+    setAnswered(true);
     tell({ type: "answer", id, digest, approve, always });
   }
 
