@@ -76,6 +76,17 @@ def test_pages_come_as_markdown_or_text_in_any_encoding(project, model, docs):
     assert gone.startswith("The server answered 404") and "Nothing here" in content(gone)
 
 
+def test_an_encodings_name_means_what_it_does_in_a_browser(project, model, docs):
+    docs.pages = {
+        "/gbk": reply("镕".encode("gbk"), media_type="text/html; charset=gb2312"),
+        "/sjis": reply("<meta charset=shift_jis>①".encode("cp932"), media_type="text/html"),
+        "/wrong": reply("<meta charset=utf-16>café".encode(), media_type="text/html"),
+        "/source": reply("<meta charset=latin1>café".encode(), media_type="text/plain"),
+    }
+    project.run([fetch(docs.url + path) for path in docs.pages])
+    assert [content(result)[-1] for result in model.results] == ["镕", "①", "é", "é"]
+
+
 def test_a_long_page_is_paged_from_one_download_and_one_approval(project, model, docs):
     lines = [f"line {number}" for number in range(5000)]
     docs.pages["/"] = reply("\n".join(lines), media_type="text/plain")

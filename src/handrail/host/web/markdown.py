@@ -5,14 +5,14 @@ cannot crash the engine or leave it larger.
 """
 
 import asyncio
-import re
 import sys
 from contextlib import suppress
 
 import psutil
+from w3lib.encoding import html_to_unicode
 
 from handrail import installation
-from handrail.host.text import decode, displayable
+from handrail.host.text import Decoded
 from handrail.protocol.errors import HandrailError
 
 # Each link is given the page's whole address, so a small page can become gigabytes.
@@ -21,21 +21,14 @@ _MAX_MEMORY = 500 * 10**6
 _WATCH_SECONDS = 0.05
 _SWOLLEN = "The page is too large as Markdown. Fetch a smaller one."
 _HTML = ("text/html", "application/xhtml+xml")
-_DECLARED = rb"""(?i)<meta\s[^>]*charset\s*=\s*["']?([\w-]+)"""
-_MEANS_WINDOWS_1252 = ("iso-8859-1", "latin1", "ascii", "us-ascii")  # by the Encoding Standard
 
 
 async def readable(body: bytes, media_type: str, charset: str | None, url: str) -> str:
     is_html = media_type in _HTML
-    if is_html and not charset and (declared := re.search(_DECLARED, body[:1024])):
-        charset = declared[1].decode()
-    try:
-        decoded = decode(body, "cp1252" if str(charset).lower() in _MEANS_WINDOWS_1252 else charset)
-    except HandrailError:
-        decoded = decode(body)
-    if decoded.is_binary or body.startswith(b"%PDF-"):
+    label = charset if is_html else charset or "utf-8"  # only HTML can name its own encoding
+    _, text = html_to_unicode(label and f"{media_type}; charset={label}", body)
+    if Decoded(text).is_binary or body.startswith(b"%PDF-"):
         raise HandrailError("This is not text. Only HTML and text can be fetched.")
-    text = displayable(decoded.text)
     return await _converted(text, url) if is_html else text
 
 
