@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import type { Block } from "../../pageMessages";
-import type { Offer, Query } from "../../protocol.generated";
+import { INSPECTORS, type Offer, type Query } from "../../protocol.generated";
 import { revealed } from "../../revealed";
 import type { Engine } from "../engine";
 import { inform, withoutLinks } from "../notices";
@@ -16,17 +16,9 @@ type Name = Query["inspector"];
 const KIND: Kind<Name> = {
   viewType: "handrail.inspectors",
   title: "Handrail Inspectors",
-  sections: {
-    history: ["History"],
-    memory: ["Memory"],
-    evidence: ["Evidence"],
-    cost: ["Cost"],
-    policy: ["Policy"],
-    routing: ["Routing"],
-    optimization: ["Optimization"],
-    pruning: ["Pruning"],
-    publication: ["Publication"],
-  },
+  sections: Object.fromEntries(
+    INSPECTORS.map((name) => [name, [name.charAt(0).toUpperCase() + name.slice(1)]]),
+  ) as Record<Name, [string]>,
   isWide: true,
   keepsHiddenContent: false,
 };
