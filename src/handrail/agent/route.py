@@ -3,9 +3,9 @@
 from msgspec import Struct
 
 from handrail.agent.journal import Journal
+from handrail.models.allowance import UNKNOWN_WINDOW
 from handrail.models.port import Model, UnavailableError
 
-UNKNOWN_WINDOW = 128_000
 _FULL = 0.85  # the rest allows for errors of the estimate
 _USUAL_OUTPUT = 4000
 _MOST_OUTPUT = 32_000

@@ -8,11 +8,11 @@ from typing import Generic, TypeVar, get_args
 from msgspec.structs import replace
 
 from handrail.agent.journal import Journal
-from handrail.agent.route import UNKNOWN_WINDOW
 from handrail.context.briefing import Gathered
 from handrail.engine.assembly import Assembly
 from handrail.engine.restricted_places import other_places
 from handrail.engine.workspace import Workspace
+from handrail.models.allowance import UNKNOWN_WINDOW
 from handrail.models.port import Caller
 from handrail.protocol.errors import UsageError
 from handrail.protocol.events import Access

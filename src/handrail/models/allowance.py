@@ -2,7 +2,7 @@
 
 from handrail.protocol.settings import ModelSettings
 
-_UNKNOWN_WINDOW = 128_000
+UNKNOWN_WINDOW = 128_000
 _WIDELY_ACCEPTED = 8192  # servers refuse a limit above the model's maximum
 _USUAL = 16_384
 _FEWEST = 256
@@ -16,7 +16,7 @@ class Allowance:
         highest = facts.max_output_tokens or _WIDELY_ACCEPTED
         self._is_always_sent = is_always_sent
         self._sendable = highest if room is None else max(1, min(highest, room))
-        without_limit = facts.max_output_tokens or facts.context_window or _UNKNOWN_WINDOW
+        without_limit = facts.max_output_tokens or facts.context_window or UNKNOWN_WINDOW
         self.most = self._sendable if is_always_sent else without_limit
         # A change of the thinking budget would void the provider's cache, so it is put off.
         self.usual = min(self.most, self._sendable, max(_USUAL, thinking_budget * 4 // 3 + 1))

@@ -12,10 +12,9 @@ from msgspec import Struct
 from handrail.engine import moves
 from handrail.engine.backup.orders import Order
 from handrail.engine.backup.outcomes import note_damage, run
-from handrail.engine.backup.standing import amount
 from handrail.engine.connection import Connection
 from handrail.engine.inspectors.base import Change, parsed
-from handrail.engine.inspectors.paging import when
+from handrail.engine.inspectors.paging import amount, when
 from handrail.engine.service import Service
 from handrail.engine.workspace import Workspace
 from handrail.host.paths import is_within

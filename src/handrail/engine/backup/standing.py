@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from handrail.engine.inspectors.paging import when
+from handrail.engine.inspectors.paging import amount, when
 from handrail.store.publications import Publication
 
 
@@ -18,10 +18,6 @@ def standing(publication: Publication) -> list[Claim]:
         Claim("Transfer elsewhere", *_transferred(publication)),
         Claim("Restore verification", *_checked(publication)),
     ]
-
-
-def amount(size: int) -> str:
-    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"
 
 
 def _written(publication: Publication) -> tuple[str, str]:

@@ -61,3 +61,7 @@ def _position(given: object, kind: type[T]) -> T:
         return msgspec.convert(given, kind, strict=False)
     except msgspec.ValidationError:
         raise UsageError("That cursor is not one of this page's. Leave it out.") from None
+
+
+def amount(size: int) -> str:
+    return f"{size / 1e6:,.1f} MB" if size >= 1e6 else f"{size / 1e3:.0f} kB"

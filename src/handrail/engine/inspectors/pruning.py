@@ -9,7 +9,7 @@ from typing import get_args
 from handrail.engine import purging
 from handrail.engine.connection import Connection
 from handrail.engine.inspectors.base import Action, Change, cell, parsed
-from handrail.engine.inspectors.paging import filled, time_cursor
+from handrail.engine.inspectors.paging import amount, filled, time_cursor
 from handrail.engine.service import Service
 from handrail.protocol.errors import ConflictError, UsageError
 from handrail.protocol.methods.inspect import Field, Link, Offer, Page, Query, Row
@@ -33,7 +33,7 @@ async def read(engine: Service, query: Query, client: Connection) -> Page:
         raise UsageError("The pruning inspector has the pages oldest and largest. Name one.")
     days = engine.workspace.caller(client.env).settings.history.purge_after_days
     notes = [
-        f"{count(store.chats.count(), 'chat')}, about {_size(store.footprints.total())}.",
+        f"{count(store.chats.count(), 'chat')}, about {amount(store.footprints.total())}.",
         f"Chats unused for {count(days, 'day')} are purged when the engine starts."
         if days
         else "Nothing is removed by age. To change that, set history.purge_after_days.",
@@ -86,7 +86,7 @@ async def _purge(engine: Service, values: Mapping[str, str], client: Connection)
         await purging.purge(engine, ids, client.env)
         return [f"Purged {count(len(ids), 'chat')}. Earlier backups and exports are unchanged."]
 
-    title = f"Purge {count(len(ids), 'chat')}, about {_size(sum(chat.bytes for chat in chats))}"
+    title = f"Purge {count(len(ids), 'chat')}, about {amount(sum(chat.bytes for chat in chats))}"
     return Change(
         title, lines, [chats, facts], apply, is_permanent=True, needs_rest=True, obstacle=obstacle
     )
@@ -137,7 +137,7 @@ def _some(chats: list[Footprint]) -> list[Footprint]:
 
 
 def _named(chats: Sequence[Footprint]) -> list[str]:
-    lines = [f"{c.id}  {_day(c)}  {_size(c.bytes)}  {cell(c.title)}" for c in chats[:_NAMED]]
+    lines = [f"{c.id}  {_day(c)}  {amount(c.bytes)}  {cell(c.title)}" for c in chats[:_NAMED]]
     if more := chats[_NAMED:]:
         lines.append(f"And {len(more):,} more, last used from {_day(more[0])} to {_day(more[-1])}.")
     return lines
@@ -147,7 +147,7 @@ def _row(chat: Footprint) -> Row:
     recall = "excluded" if chat.is_excluded else "included"
     actions = ("include" if chat.is_excluded else "exclude", "purge")
     return Row(
-        [chat.id, _day(chat), _size(chat.bytes), recall, cell(chat.title)],
+        [chat.id, _day(chat), amount(chat.bytes), recall, cell(chat.title)],
         {**chat._asdict(), "is_excluded": bool(chat.is_excluded)},
         Link("history", chat.id),
         tuple(Offer(action, _LABELS[action], {"chats": chat.id}) for action in actions),
@@ -156,10 +156,6 @@ def _row(chat: Footprint) -> Row:
 
 def _day(chat: Footprint) -> str:
     return time.strftime("%Y-%m-%d", time.localtime(chat.updated))
-
-
-def _size(size: int) -> str:
-    return f"{size / 10**6:,.1f} MB" if size >= 10**6 else f"{size / 1000:.0f} kB"
 
 
 _LABELS = {"exclude": "Exclude from recall", "include": "Include in recall", "purge": "Purge"}

@@ -5,10 +5,10 @@ import os
 import msgspec
 
 from handrail.engine.backup import actions
-from handrail.engine.backup.standing import amount, standing
+from handrail.engine.backup.standing import standing
 from handrail.engine.connection import Connection
 from handrail.engine.inspectors.base import Action
-from handrail.engine.inspectors.paging import END, filled, number_cursor, when
+from handrail.engine.inspectors.paging import END, amount, filled, number_cursor, when
 from handrail.engine.service import Service
 from handrail.protocol.errors import UsageError
 from handrail.protocol.methods.inspect import Field, Link, Offer, Page, Query, Row

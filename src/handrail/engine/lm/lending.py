@@ -6,7 +6,6 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from handrail.agent.limits import Limits, Paused
-from handrail.agent.route import UNKNOWN_WINDOW
 from handrail.engine.lm.masking import masked_message, masked_tool
 from handrail.engine.lm.messages import from_editor, size_of
 from handrail.engine.routes import open_route
@@ -14,6 +13,7 @@ from handrail.engine.scopes import scope_for
 from handrail.engine.terms import filled_in
 from handrail.engine.workspace import Workspace
 from handrail.models import registry
+from handrail.models.allowance import UNKNOWN_WINDOW
 from handrail.models.charges import Grant, Quote
 from handrail.models.port import Caller, ModelError
 from handrail.protocol.errors import UsageError
