@@ -21,7 +21,7 @@ import type {
   PromptInfo,
 } from "./protocol.generated";
 
-export type Remedy = "retry" | "settings" | "log" | "openFolder" | "newChat";
+export type Remedy = "retry" | "install" | "models" | "settings" | "log" | "openFolder" | "newChat";
 
 export interface Problem {
   text: string;

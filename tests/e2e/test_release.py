@@ -17,6 +17,7 @@ from support.vscode_chat import ChatView
 from support.vscode_driver import open_window
 from support.vscode_packages import CHECKOUT, TO_THE_INDEX, commit_checkout
 from support.vscode_server import Profile, write_program
+from support.vscode_settings import SettingsPage
 
 from handrail import __version__
 
@@ -93,11 +94,12 @@ def test_without_the_extension_there_is_no_release(source, tmp_path, monkeypatch
     ],
 )
 def test_the_vsix_alone_leads_to_a_first_change(installer, released, project, tmp_path):
-    def install(outcome):
+    def install(place, outcome):
         window.run_command("Notifications: Clear All Notifications")
-        window.page.locator(".getting-started-step").get_by_text("Install the Engine").click()
+        place.get_by_text("Install the Engine").click()
         expect(window.notifications).to_contain_text(outcome, timeout=280_000)
 
+    del project.env["HANDRAIL_MODEL"], project.env["HANDRAIL_BASE_URL"]
     profile = Profile(tmp_path / "vscode")
     real_uv = shutil.which("uv") or CHECKOUT / ".tools/uv/bin/uv"
     vsix = next(released.glob("*.vsix"))
@@ -111,24 +113,35 @@ def test_the_vsix_alone_leads_to_a_first_change(installer, released, project, tm
         window.open_folder(project.root)
         window.trust_folder()
         window.run_command("Handrail: Open Setup Guide")
-        install("The engine was not installed. The index is down.")
+        guide = window.page.locator(".getting-started-step")
+        install(guide, "The engine was not installed. The index is down.")
         assert not list(engines.glob("*/engines/*"))
 
         os.remove(uv)
         (tools / "python3").symlink_to(os.path.realpath(sys.executable))
-        if installer == "uv":
-            write_program(tools / "uv", f'HOME={Path.home()} exec {real_uv} "$@"')  # for its cache
-        install(f"Handrail {__version__} will use")
-        window.page.screenshot(path=tmp_path / "installed.png")
-        (project.program,) = engines.glob("*/engines/*/bin/handrail")
-
+        if installer == "uv":  # a link to a program that goes by its name, as with snap and mise
+            script = f'[ "${{0##*/}}" = uv ] && HOME={Path.home()} exec {real_uv} "$@"'  # its cache
+            (tools / "uv").symlink_to(write_program(tools / "launcher", script))
         window.run_command("View: Close All Editors")
-        project.write("a.txt", "old\n")
-        project.model.play(call("edit_file", path="a.txt", old_text="old", new_text="new"))
         chat = ChatView(window)
         chat.open()
+        install(chat.problem, "The Handrail engine is installed. Next, choose a model.")
+        (project.program,) = engines.glob("*/engines/*/bin/handrail")
+        expect(chat.problem).to_contain_text("No model is set")
+        window.page.screenshot(path=tmp_path / "installed.png")
+
+        window.run_command("Notifications: Clear All Notifications")
+        chat.button("Open Models and Keys").click()
+        SettingsPage(window).press("Set Address", row="OpenAI-compatible server")
+        window.answer_input("Address of OpenAI-compatible server", project.model.url)
+        expect(chat.problem).to_have_count(0)
+
+        project.write("a.txt", "old\n")
+        project.model.play(call("edit_file", path="a.txt", old_text="old", new_text="new"))
         chat.send()
         chat.button("Approve").click()
         chat.result()
+        chat.button("Review").click()
+        expect(window.page.locator(".multiDiffEntry:visible")).to_contain_text("new")
     assert project.read("a.txt") == b"new\n"
     assert not (tmp_path / "planted-ran").exists()

@@ -38,7 +38,7 @@ def test_the_model_setting_beats_the_environment(chat, workspace, configure):
 def test_an_unusable_model_is_explained_and_the_draft_is_kept(chat, configure):
     configure({"handrail.model": "nonsense"})
     expect(chat.problem).to_contain_text("nonsense")
-    expect(chat.button("Open Settings")).to_be_visible()
+    expect(chat.button("Open Models and Keys")).to_be_visible()
     chat.send("Precious words")
     expect(chat.problem).to_contain_text("nonsense")
     expect(chat.button("Send")).to_be_enabled()

@@ -5,7 +5,7 @@ import * as fs from "node:fs";
 import * as path from "node:path";
 import { promisify } from "node:util";
 import * as vscode from "vscode";
-import { findProgram, privateRecord } from "./locate";
+import { carriedEngine, findProgram, privateRecord } from "./locate";
 import { ProblemError } from "./problem";
 
 const PYTHONS = ["python3", "python", "python3.14", "python3.13", "python3.12", "python3.11"];
@@ -21,8 +21,8 @@ export async function installEngine(
   signal: AbortSignal,
 ): Promise<void> {
   // Commands run here, so that no setting of a workspace reaches uv or pip.
-  const cwd = path.join(context.extensionPath, "engine");
-  if (!fs.existsSync(cwd)) {
+  const cwd = carriedEngine(context);
+  if (cwd === undefined) {
     throw new ProblemError(
       "This copy of the extension carries no engine. Install Handrail as its README says and " +
         "run `handrail vscode install`, or use the VSIX of a release.",

@@ -28,6 +28,13 @@ export function locateEngine(
     log.info(`${place}: ${found?.program ?? "no engine"}`);
     if (found) return found;
   }
+  if (carriedEngine(context) !== undefined) {
+    throw new ProblemError(
+      "The Handrail engine is not installed yet. Installing it downloads its libraries, and " +
+        "takes uv, or Python 3.11 or newer.",
+      ["install", "retry"],
+    );
+  }
   throw new ProblemError(
     "The Handrail engine was not found. Run Handrail: Open Setup Guide to install it, or set " +
       "handrail.enginePath.",
@@ -37,6 +44,12 @@ export function locateEngine(
 
 export function extensionVersion({ extension }: vscode.ExtensionContext): string {
   return (extension.packageJSON as { version: string }).version;
+}
+
+/** The folder with the engine's wheel, which only the VSIX of a release has. */
+export function carriedEngine({ extensionPath }: vscode.ExtensionContext): string | undefined {
+  const folder = path.join(extensionPath, "engine");
+  return existsSync(folder) ? folder : undefined;
 }
 
 /** Names the engine that this version of the extension has installed for itself. */
@@ -78,16 +91,17 @@ function fromPath(): Launcher | undefined {
   return program === undefined ? undefined : { program, args: [] };
 }
 
-/** On PATH, but never in the workspace. */
+/** On PATH, but never in the workspace. A link keeps its name, by which snap and mise choose. */
 export function findProgram(command: string): string | undefined {
   const name = process.platform === "win32" ? `${command}.exe` : command;
   const roots = foldersOnDisk().map((folder) => realpathSync(folder));
+  const isOutside = (file: string) => !roots.some((root) => contains(root, file));
   return (process.env.PATH ?? "")
     .split(path.delimiter)
     .map((folder) => path.join(folder, name))
     .filter((file) => path.isAbsolute(file) && existsSync(file))
-    .map((file) => realpathSync(file))
-    .find((file) => !roots.some((root) => contains(root, file)));
+    .map((file) => path.join(realpathSync(path.dirname(file)), name))
+    .find((file) => isOutside(file) && isOutside(realpathSync(file)));
 }
 
 function contains(folder: string, file: string): boolean {

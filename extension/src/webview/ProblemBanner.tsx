@@ -3,6 +3,8 @@ import { tell } from "./host";
 
 const LABELS: Record<Remedy, string> = {
   retry: "Try Again",
+  install: "Install the Engine",
+  models: "Open Models and Keys",
   settings: "Open Settings",
   log: "Show Log",
   openFolder: "Open Folder",

@@ -59,7 +59,7 @@ async def choose_model(
         "No model is set, no key was found, and no local server offers a model. "
         f"Run `handrail setup`; or set one of {variables}; "
         "or start Ollama, llama.cpp or LM Studio with a model. "
-        "In VS Code, the model menu also has the editor's own models. "
+        "In VS Code, open Models and keys, or take one of the editor's own from the model menu. "
         "If your team has a server, sign in with `handrail login`, or Handrail: Sign In in VS Code."
     )
 

@@ -5,6 +5,8 @@ import { describe } from "../problem";
 
 /** A notification has nothing to try again, so that remedy has no button. */
 const BUTTONS: Partial<Record<Remedy, { title: string; command: string }>> = {
+  install: { title: "Install the Engine", command: "handrail.installEngine" },
+  models: { title: "Open Setup Guide", command: "handrail.openSetupGuide" },
   settings: { title: "Open Setup Guide", command: "handrail.openSetupGuide" },
   log: { title: "Show Log", command: "handrail.showLog" },
   openFolder: { title: "Open Folder", command: "vscode.openFolder" },

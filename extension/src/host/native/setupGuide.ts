@@ -49,11 +49,33 @@ export function registerSetupGuide(
     });
   }
 
+  async function checkEngine(): Promise<void> {
+    await engine.status();
+    await setFound("engine", true);
+  }
+
+  async function checkModel(): Promise<void> {
+    const { version } = await engine.status();
+    const { model } = await engine
+      .call("model/choose", await modelInUse(engine))
+      .catch(offering("settings"));
+    await setFound("model", true);
+    inform(`Handrail ${version} will use ${model}.`);
+  }
+
+  async function offerModels(): Promise<void> {
+    const text = "The Handrail engine is installed. Next, choose a model.";
+    if (await vscode.window.showInformationMessage(text, "Open Models and Keys"))
+      await executeCommand("handrail.openSettings", "models");
+  }
+
   return registerCommands({
     async installEngine() {
       if (installing || !(await (installing = install()))) return;
       refresh();
-      await executeCommand("handrail.checkSetup");
+      await checkEngine();
+      // Having no model yet is the next step, and no failure of the install.
+      await checkModel().catch(() => void offerModels());
     },
     async openSetupGuide() {
       await untick("engine"); // what worked once may be the very thing that is broken now
@@ -61,14 +83,8 @@ export function registerSetupGuide(
       await executeCommand("workbench.action.openWalkthrough", guide, false);
     },
     async checkSetup() {
-      const { version } = await engine.status();
-      await setFound("engine", true);
-      const { model } = await engine
-        .call("model/choose", await modelInUse(engine))
-        .catch(offering("settings"));
-      await setFound("model", true);
-      const verdict = `Handrail ${version} will use ${model}.`;
-      inform(verdict);
+      await checkEngine();
+      await checkModel();
     },
   });
 }

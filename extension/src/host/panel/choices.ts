@@ -45,7 +45,7 @@ export class ComposerChoices {
     } catch (error) {
       this.defaultModel = modelChoice().model ?? "";
       const answers = choices.model ?? this.profileOf(choices)?.model ?? this.selection?.agent;
-      if (!answers) offering("retry", "settings")(error);
+      if (!answers) offering("models", "retry")(error);
     } finally {
       this.show(choices);
     }

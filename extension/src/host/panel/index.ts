@@ -48,6 +48,8 @@ export function createPanel(
 
   const remedies: Record<Remedy, () => unknown> = {
     retry: refresh,
+    install: () => commands.executeCommand("handrail.installEngine"),
+    models: () => commands.executeCommand("handrail.openSettings", "models"),
     settings: () => commands.executeCommand("handrail.openSettings"),
     log: () => log.show(),
     openFolder: () => commands.executeCommand("vscode.openFolder"),

@@ -32,7 +32,7 @@ export function ModelMenu({ setup: { model, isDefaultModel }, models }: Props) {
       heading: models ? "More" : "Looking for models…",
       label: "Set up models…",
       detail: models?.problems.join(" "),
-      pick: () => tell({ type: "remedy", remedy: "settings" }),
+      pick: () => tell({ type: "remedy", remedy: "models" }),
     },
   ];
   const name = nameOf(model) || "No model";
