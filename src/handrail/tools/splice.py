@@ -1,7 +1,6 @@
 """Exact replacements that leave every other character, line endings included, as it was."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Callable
 
 from handrail.host.diffs import changed_spans
@@ -32,15 +31,16 @@ def replace(
     if len(starts) > 1 and not everywhere:
         raise HandrailError(_ambiguous(len(starts), view(plain), old))
 
-    dropped = [found.start() - n for n, found in enumerate(re.finditer("\r\n", text))]
-    pieces, position = [], 0
+    pieces, position, passed = [], 0, 0  # the last two count in `text` and in `plain`
     for start in starts:
         end = min(start + len(old), len(plain))
         if end - start < len(old):
             new = new.removesuffix("\n")
-        start, end = start + bisect_left(dropped, start), end + bisect_left(dropped, end)
+        length, gap, passed = end - start, start - passed, end
+        start = _advanced(text, position, gap)
+        end = _advanced(text, start, length)
         _check_boundary(text, start)
-        ending = _ending_near(text, start) if dropped and "\n" in new else "\n"
+        ending = _ending_near(text, start) if len(plain) < len(text) and "\n" in new else "\n"
         pieces += [text[position:start], with_endings_of(text[start:end], new, ending)]
         position = end
     return "".join(pieces) + text[position:], len(starts)
@@ -80,6 +80,14 @@ def with_endings_of(original: str, new: str, ending: str) -> str:
 
 def _with_lf(text: str) -> str:
     return text.replace("\r\n", "\n")
+
+
+def _advanced(text: str, position: int, characters: int) -> int:
+    """The position after so many characters, of which a CRLF is one."""
+    while characters:
+        end = position + characters
+        position, characters = end, text.count("\r\n", position, end + 1)
+    return position
 
 
 def _ending_near(text: str, position: int) -> str:
