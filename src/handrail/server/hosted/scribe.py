@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import msgspec
 from msgspec.structs import replace
-from sqlalchemy import insert, text, update
+from sqlalchemy import Connection, bindparam, insert, text, update
 
 from handrail.agent.feed import Feed
 from handrail.agent.limits import Paused
@@ -19,8 +19,15 @@ from handrail.server.hosted.tables import Chat, StoredEntry
 from handrail.server.hosted.working_copy import Unsaved, WorkingCopy
 from handrail.server.hosted.writers import Writers
 from handrail.server.services import Services
+from handrail.server.shortcuts import AnyRow
 
 _BATCH_SECONDS = 0.05
+_FENCED = (
+    update(Chat)
+    .filter_by(id=bindparam("chat"), epoch=bindparam("held"))
+    .returning(Chat.stop_reason)
+)
+_ADD_ENTRY = insert(StoredEntry)
 _PUT_ITEM = text(  # the same in both databases, and compiled once
     "INSERT INTO chat_items (chat_id, id, item) VALUES (:chat_id, :id, :item) "
     "ON CONFLICT (chat_id, id) DO UPDATE SET item = excluded.item"
@@ -104,16 +111,24 @@ class Scribe:
         for entry in unsaved.entries.values():
             if isinstance(entry, Ended):
                 changes.update(status=entry.status, running_turn=None, updated=now())
-        fenced = update(Chat).filter_by(id=chat, epoch=self._chat.epoch).returning(Chat.stop_reason)
-        async with self._services.the(Writers), self._services.db.engine.begin() as db:
-            if (row := (await db.execute(fenced, changes)).first()) is None:
+        values = {"chat": chat, "held": self._chat.epoch, **changes}
+        entries = [
+            {"chat_id": chat, "position": n, "entry": _encode(entry)}
+            for n, entry in unsaved.entries.items()
+        ]
+        items = [{"chat_id": chat, "id": n, "item": _encode(i)} for n, i in unsaved.items.items()]
+
+        def work(db: Connection) -> AnyRow | None:
+            row = db.execute(_FENCED, values).first()
+            if row and entries:
+                db.execute(_ADD_ENTRY, entries)
+            if row and items:
+                db.execute(_PUT_ITEM, items)
+            return row
+
+        async with self._services.the(Writers):
+            if (row := await self._services.db.shortcuts.durable(work)) is None:
                 return False
-            if entries := unsaved.entries.items():
-                rows = [{"chat_id": chat, "position": n, "entry": _encode(e)} for n, e in entries]
-                await db.execute(insert(StoredEntry), rows)
-            if items := unsaved.items.items():
-                rows = [{"chat_id": chat, "id": n, "item": _encode(item)} for n, item in items]
-                await db.execute(_PUT_ITEM, rows)
         self._revision += 1
         if row.stop_reason:
             self._on_stop(row.stop_reason)

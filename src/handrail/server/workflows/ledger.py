@@ -90,8 +90,8 @@ class Ledger:
         async def transact() -> bool:
             if not on_disk:
                 return await db.shortcuts.hurried(work)
-            async with self.services.the(Writers), db.engine.begin() as connection:
-                return await connection.run_sync(work)
+            async with self.services.the(Writers):
+                return await db.shortcuts.durable(work)
 
         if not await patiently(transact):
             raise Lost
