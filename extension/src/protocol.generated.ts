@@ -18,7 +18,7 @@ export interface Methods {
   "change/diff": { params: ShowDiff; result: TaskDiff };
   "change/undo": { params: Undo; result: Restored };
   "change/redo": { params: Redo; result: Restored };
-  "change/texts": { params: ReadTexts; result: FileTexts };
+  "change/texts": { params: ReadTexts; result: SomeTexts };
   "change/pending": { params: ListPending; result: PendingHunks };
   "change/keep": { params: KeepHunks; result: Empty };
   "chat/list": { params: ListChats; result: ChatListing };
@@ -1256,7 +1256,7 @@ export interface ReadTask {
 export interface ReadTexts {
   chat: string;
   task: string;
-  path: string;
+  paths: string[];
 }
 
 export interface ReadUnsent {
@@ -1493,6 +1493,10 @@ export interface Snapshot {
   more: boolean;
   running: boolean;
   state: ChatState;
+}
+
+export interface SomeTexts {
+  files: FileTexts[];
 }
 
 export interface Spending {

@@ -353,10 +353,20 @@ def test_hunks_are_kept_or_undone_while_the_agent_works_on(project, model):
     task.result()
     *_, reply, result, note = model.requests[-1]["messages"]
     assert (reply["role"], result["role"]) == ("assistant", "tool") and "undid" in note["content"]
-    texts = task.client.call(
-        "change/texts", {"chat": task.chat, "task": first["task"], "path": path}
-    )
+    wanted = {"chat": task.chat, "task": first["task"], "paths": [path]}
+    [texts] = task.client.call("change/texts", wanted)["files"]
     assert texts["before"] == LINES and "new 20" in texts["after"]
+
+
+def test_the_texts_of_large_files_come_a_few_at_a_time(project):
+    task = project.start(run("for n in a b c; do yes $n | head -c 1500000 >$n; done"))
+    wanted = {"chat": task.chat, "task": task.result()["task"]}
+    paths = [str(project.root / name) for name in "cab"]
+    files = task.client.call("change/texts", {**wanted, "paths": paths})["files"]
+    assert [(file["path"], file["after"][0]) for file in files] == [
+        (paths[0], "c"),
+        (paths[1], "a"),
+    ]
 
 
 def test_of_two_commands_that_overlap_only_one_is_credited(project):

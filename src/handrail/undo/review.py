@@ -16,6 +16,8 @@ from handrail.protocol.errors import HandrailError, UsageError
 from handrail.undo.hunks import Revision, revisions
 from handrail.undo.restore import Restoration
 
+_TEXTS_BYTES = 4 * 2**20
+
 
 class Review:
     def __init__(self, journal: Journal) -> None:
@@ -67,10 +69,18 @@ class Review:
             )
         return self._revised[task, path]
 
-    def texts(self, task: str, path: str) -> FileTexts:
-        made = self.revisions(task, self.paths(self.known(task), [path])[0])
-        sides = (entry.content if entry else None for entry in (made[0].before, made[-1].after))
-        return FileTexts(made[0].change.path, *map(for_display, sides))
+    def texts(self, task: str, paths: Sequence[str]) -> list[FileTexts]:
+        """Of as many of the first paths as have room, and at least of one."""
+        changes, room = self._tasks[self.known(task)].changes, _TEXTS_BYTES
+        files: list[FileTexts] = []
+        for path in paths:
+            made = self.revisions(task, path if path in changes else self.paths(task, [path])[0])
+            sides = [entry.content if entry else None for entry in (made[0].before, made[-1].after)]
+            room -= sum(len(side or b"") for side in sides)
+            if files and room < 0:
+                break
+            files.append(FileTexts(made[0].change.path, *map(for_display, sides)))
+        return files
 
     async def pending(self, path: str, editors: Editors) -> PendingHunks:
         path = os.path.realpath(path)

@@ -1,3 +1,4 @@
+import type { FileTexts } from "../../protocol.generated";
 import type { Engine } from "../engine";
 import { inform } from "../notices";
 import type { Previews } from "./previews";
@@ -10,13 +11,15 @@ export async function reviewChanges(
   task: string | undefined,
 ): Promise<void> {
   const diff = await engine.call("change/diff", { chat: chat ?? null, task: task ?? null });
-  const files = await Promise.all(
-    diff.files.map(({ absolute: path }) =>
-      engine.call("change/texts", { chat: diff.chat, task: diff.task, path }),
-    ),
-  );
+  const files: FileTexts[] = [];
+  while (files.length < diff.files.length) {
+    const paths = diff.files.slice(files.length).map(({ absolute }) => absolute);
+    const some = await engine.call("change/texts", { chat: diff.chat, task: diff.task, paths });
+    files.push(...some.files);
+  }
   const texts = files.filter(({ before, after }) => before !== null || after !== null);
-  const binary = diff.files.filter(({ absolute }) => !texts.some(({ path }) => path === absolute));
+  const shown = new Set(texts.map(({ path }) => path));
+  const binary = diff.files.filter(({ absolute }) => !shown.has(absolute));
   const unseen = [...binary.map(({ path }) => path), ...diff.not_covered];
   if (texts.length) await previews.showAll("Handrail Changes", texts);
   if (unseen.length) {

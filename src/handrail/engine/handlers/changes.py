@@ -6,7 +6,7 @@ from handrail.context.mirror import Mirror
 from handrail.engine import secrecy
 from handrail.engine.connection import Connection
 from handrail.engine.service import Service
-from handrail.protocol.changes import FileTexts, PendingHunks, Restored, TaskDiff
+from handrail.protocol.changes import PendingHunks, Restored, TaskDiff
 from handrail.protocol.log import Kept
 from handrail.protocol.methods.base import Empty
 from handrail.protocol.methods.changes import (
@@ -15,6 +15,7 @@ from handrail.protocol.methods.changes import (
     ReadTexts,
     Redo,
     ShowDiff,
+    SomeTexts,
     Undo,
 )
 from handrail.undo.history import History
@@ -34,8 +35,8 @@ async def change_diff(engine: Service, params: ShowDiff, client: Connection) -> 
     return changes
 
 
-async def change_texts(engine: Service, params: ReadTexts, client: Connection) -> FileTexts:
-    return _review(engine, params.chat).texts(params.task, params.path)
+async def change_texts(engine: Service, params: ReadTexts, client: Connection) -> SomeTexts:
+    return SomeTexts(_review(engine, params.chat).texts(params.task, params.paths))
 
 
 async def change_pending(engine: Service, params: ListPending, client: Connection) -> PendingHunks:

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
 
 from handrail.protocol.changes import FileTexts, PendingHunks, Restored, TaskDiff
 from handrail.protocol.methods.base import Empty, Mutation, Params, Table
@@ -32,7 +32,11 @@ class Undo(Redo, kw_only=True):
 class ReadTexts(Params, kw_only=True):
     chat: str
     task: str
-    path: str
+    paths: list[str]  # each a file's `absolute` in the task's diff
+
+
+class SomeTexts(Struct):
+    files: list[FileTexts]  # of the first paths, as many as suit one frame; ask again for the rest
 
 
 class ListPending(Params, kw_only=True):
@@ -51,7 +55,7 @@ METHODS: Table = {
     "change/diff": (ShowDiff, TaskDiff),
     "change/undo": (Undo, Restored),
     "change/redo": (Redo, Restored),
-    "change/texts": (ReadTexts, FileTexts),
+    "change/texts": (ReadTexts, SomeTexts),
     "change/pending": (ListPending, PendingHunks),
     "change/keep": (KeepHunks, Empty),
 }
