@@ -93,6 +93,16 @@ class Window:
         self.input_box.fill(text)
         self.input_box.press("Enter")
 
+    def pick_folder(self, folder):
+        """In the dialog that is opening. Its first listing overwrites whatever was typed."""
+        dialog = self.page.locator(".quick-input-widget")
+        expect(dialog.get_by_role("option", name="..", exact=True)).to_be_visible()
+        self.input_box.fill(f"{folder.parent}/")
+        expect(self._row(folder.name)).to_be_visible()
+        self.input_box.fill(f"{folder}/")
+        expect(self._row(folder.name)).to_be_hidden()
+        dialog.get_by_role("button", name="OK").click()
+
     def type_at_end(self, text):
         self.editor.click()
         self.page.keyboard.press("Control+End")
