@@ -1,6 +1,7 @@
 """The chat view in code-server and headless Chromium, until the outcome is drawn."""
 
 import atexit
+import re
 import shutil
 import subprocess
 import tempfile
@@ -84,8 +85,11 @@ class VsCode(Interface):
         self.window.run_command("View: Revert and Close Editor")
 
     def diff(self, _: None) -> None:
+        # The editor shows the last review's lines at first, so wait for the newest edit.
+        edited = (self.folder / self.inputs.sources[0]).read_text()
+        newest = max(re.findall(r"# edit (\d+)", edited), key=int)
         self._press(self.view.button("Review"))
-        self._until(".multiDiffEntry .view-line", within=self.workbench)
+        self._until(".multiDiffEntry .view-line", f"edit\xa0{newest}", within=self.workbench)
         self.stop_clock()
         self.window.close_editors()
 
