@@ -1,10 +1,8 @@
 """A workflow answers in the chat view. Its server is the stand-in for L2M."""
 
 import json
-from contextlib import suppress
 
 import pytest
-from playwright.sync_api import Error as PlaywrightError
 from playwright.sync_api import expect
 from support.l2m import KEY, WEBHOOK_PATH, L2mServer, Run, command, patch
 from support.vscode_looks import faults_of
@@ -131,13 +129,7 @@ def test_progress_text_code_question_and_attachment(flow, chat, window, workspac
     expect(window.input_box).to_have_value(str(workspace.root / "report.csv"))
     assert "/report" not in dict(l2m.calls)
     saved = workspace.root / "report.csv"
-
-    def is_accepted():  # the dialog ignores OK until it has listed the folder
-        with suppress(PlaywrightError):
-            window.page.locator(".quick-input-action").get_by_text("OK").click(timeout=1000)
-        return not window.input_box.is_visible()
-
-    window.wait_for(is_accepted, "the dialog to close")
+    window.accept_file_dialog()
     expect(window.notifications).to_contain_text(f"Saved {saved}")
     assert saved.read_bytes() == b"a,b\n"
     saved.unlink()

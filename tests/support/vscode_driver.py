@@ -101,7 +101,15 @@ class Window:
         expect(self._row(folder.name)).to_be_visible()
         self.input_box.fill(f"{folder}/")
         expect(self._row(folder.name)).to_be_hidden()
-        dialog.get_by_role("button", name="OK").click()
+        self.accept_file_dialog()
+
+    def accept_file_dialog(self):
+        def is_accepted():  # the dialog ignores OK until it has listed the folder
+            with suppress(PlaywrightError):
+                self.page.locator(".quick-input-action").get_by_text("OK").click(timeout=1000)
+            return not self.input_box.is_visible()
+
+        self.wait_for(is_accepted, "the dialog to close")
 
     def type_at_end(self, text):
         self.editor.click()
