@@ -89,9 +89,12 @@ export type ToPage =
       /** Changes when the section comes to show something else. */
       scene: number;
       isWide: boolean;
+      /** The number of the newest act that had ended when these blocks were read. */
+      ended: number;
       /** Undefined until it has loaded. */
       blocks: Block<string>[] | undefined;
     }
   | { type: "outcome"; outcome: Outcome | undefined };
 
-export type FromPage = { type: "ready" } | { type: "act"; id: string; values: Values };
+export type FromPage =
+  { type: "ready" } | { type: "act"; id: string; values: Values; number: number };

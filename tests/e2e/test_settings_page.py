@@ -1,6 +1,8 @@
 """The settings page changes what the engine does."""
 
 import json
+import os
+import signal
 import tomllib
 
 import pytest
@@ -39,6 +41,27 @@ def test_context_limits_are_checked_and_saved(settings, workspace):
     settings.save("Save limits", {"Ranked paths": "10", "Diagnostics": "3"})
     expect(settings.status).to_contain_text("Saved")
     assert config(workspace) == {"context": {"ranked_paths": 10, "diagnostics": 3}}
+
+
+def test_a_switch_stays_as_chosen_while_it_is_saved_and_goes_back_if_it_is_not(settings, workspace):
+    settings.open("Workflows")
+    settings.save("Save workflow", {"Timeout": "120"})
+    expect(settings.status).to_have_text("Saved.")
+    switch, engine = settings.main.get_by_label("Stream replies"), workspace.connect().status["pid"]
+    os.kill(engine, signal.SIGSTOP)
+    try:
+        switch.click()
+        expect(settings.status).to_be_empty()  # so the page has been drawn again
+        expect(switch).not_to_be_checked()
+    finally:
+        os.kill(engine, signal.SIGCONT)
+    expect(settings.status).to_have_text("Saved.")
+    expect(switch).not_to_be_checked()
+
+    (workspace.home / "config.toml").write_text("not = [toml")
+    switch.click()
+    expect(settings.alert).to_contain_text("config.toml")
+    expect(switch.and_(settings.main.locator(":checked"))).to_have_count(0)
 
 
 def test_shortcuts_lead_to_the_editors_own_list(settings, window):

@@ -10,6 +10,8 @@ import { loadPage } from "./webviewPage";
 /** One that changes something says so in text, which the page shows. */
 export type Act = (values: Values) => unknown;
 
+type Asked = Extract<FromPage, { type: "act" }>;
+
 export interface Kind<Name extends string> {
   viewType: string;
   title: string;
@@ -23,8 +25,9 @@ export abstract class TabbedPage<Name extends string> implements vscode.Disposab
   protected tab: vscode.WebviewPanel | undefined;
   protected scene = 0;
   private drawings = 0;
+  private ended = 0;
   /** Older ids stay valid, since a click can cross a redrawing. Each means what it meant then. */
-  private readonly offered = new Map<string, (values: Values) => unknown>();
+  private readonly offered = new Map<string, (asked: Asked) => unknown>();
 
   constructor(
     private readonly extension: vscode.Uri,
@@ -71,8 +74,10 @@ export abstract class TabbedPage<Name extends string> implements vscode.Disposab
       retainContextWhenHidden: keepsHiddenContent,
     });
     tab.webview.onDidReceiveMessage((message: FromPage) => {
-      if (message.type === "ready") this.start();
-      else this.offered.get(message.id)?.(message.values);
+      if (message.type === "ready") {
+        this.ended = 0; // a page that is loaded anew counts its acts anew
+        this.start();
+      } else this.offered.get(message.id)?.(message);
     });
     tab.onDidChangeViewState(() => {
       if (keepsHiddenContent) this.refresh();
@@ -88,12 +93,12 @@ export abstract class TabbedPage<Name extends string> implements vscode.Disposab
 
   private start(): void {
     this.say(undefined);
-    this.postSection(undefined, this.scene);
+    this.postSection(undefined, this.scene, this.ended);
     this.refresh();
   }
 
   private async draw(): Promise<void> {
-    const [drawing, scene] = [++this.drawings, this.scene];
+    const [drawing, scene, ended] = [++this.drawings, this.scene, this.ended];
     const blocks: Block<Act>[] = [];
     try {
       for await (const block of this.blocks()) blocks.push(block);
@@ -106,10 +111,11 @@ export abstract class TabbedPage<Name extends string> implements vscode.Disposab
       buttons.unshift({ label: "Try Again", act: () => Promise.resolve() });
       blocks.unshift({ type: "row", label: "Needs attention", detail: text, buttons });
     }
-    if (drawing === this.drawings) this.postSection(this.withIds(blocks) as Block<string>[], scene);
+    if (drawing === this.drawings)
+      this.postSection(this.withIds(blocks) as Block<string>[], scene, ended);
   }
 
-  private async perform(act: Act, values: Values): Promise<void> {
+  private async perform(act: Act, { values, number }: Asked): Promise<void> {
     let outcome: Outcome | undefined;
     this.say(outcome);
     try {
@@ -118,6 +124,7 @@ export abstract class TabbedPage<Name extends string> implements vscode.Disposab
     } catch (error) {
       outcome = { text: describe(error).text, failed: true };
     }
+    this.ended = Math.max(this.ended, number);
     this.say(outcome);
     this.refresh();
     if (outcome && !outcome.failed) this.onChange();
@@ -125,26 +132,33 @@ export abstract class TabbedPage<Name extends string> implements vscode.Disposab
 
   /** Replaces every act in it, at any depth. */
   private withIds(part: unknown): unknown {
-    if (typeof part === "function")
-      return this.offer((values) => this.perform(part as Act, values));
+    if (typeof part === "function") return this.offer((asked) => this.perform(part as Act, asked));
     if (Array.isArray(part)) return part.map((each) => this.withIds(each));
     if (typeof part !== "object" || part === null) return part;
     return Object.fromEntries(Object.entries(part).map(([key, each]) => [key, this.withIds(each)]));
   }
 
-  private offer(action: (values: Values) => unknown): string {
+  private offer(action: (asked: Asked) => unknown): string {
     const id = randomUUID();
     this.offered.set(id, action);
     return id;
   }
 
-  private postSection(blocks: Block<string>[] | undefined, scene: number): void {
+  private postSection(blocks: Block<string>[] | undefined, scene: number, ended: number): void {
     const { sections, isWide } = this.kind;
     const tabs = Object.entries<[string, ...unknown[]]>(sections).map(([name, [label]]) => ({
       label,
       act: this.offer(() => this.turn(name as Name)),
     }));
-    this.post({ type: "section", tabs, title: sections[this.shown][0], blocks, scene, isWide });
+    this.post({
+      type: "section",
+      tabs,
+      title: sections[this.shown][0],
+      blocks,
+      scene,
+      isWide,
+      ended,
+    });
   }
 
   private post(message: ToPage): void {

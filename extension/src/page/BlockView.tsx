@@ -1,4 +1,3 @@
-import { useId } from "preact/hooks";
 import type { Block } from "../pageMessages";
 import { Buttons } from "./Buttons";
 import { ChartView } from "./ChartView";
@@ -6,9 +5,9 @@ import { Form } from "./Form";
 import { act } from "./host";
 import { QuestionView } from "./QuestionView";
 import { TableView } from "./TableView";
+import { Toggle } from "./Toggle";
 
-export function BlockView({ block }: { block: Block<string> }) {
-  const id = useId();
+export function BlockView({ block, ended }: { block: Block<string>; ended: number }) {
   switch (block.type) {
     case "heading":
       return <h2 tabIndex={-1}>{block.text}</h2>;
@@ -49,23 +48,7 @@ export function BlockView({ block }: { block: Block<string> }) {
         </div>
       );
     case "toggle":
-      return (
-        <div class="row tight">
-          <div class="words">
-            <label for={id}>{block.label}</label>
-            <p class="quiet" id={`${id}-detail`}>
-              {block.detail}
-            </p>
-          </div>
-          <input
-            id={id}
-            type="checkbox"
-            aria-describedby={`${id}-detail`}
-            checked={block.checked}
-            onChange={(event) => act(block.act, { checked: String(event.currentTarget.checked) })}
-          />
-        </div>
-      );
+      return <Toggle {...block} ended={ended} />;
     case "choice":
       return (
         <div class="buttons" role="group" aria-label={block.label}>

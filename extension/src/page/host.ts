@@ -4,8 +4,12 @@ declare function acquireVsCodeApi(): { postMessage(message: FromPage): void };
 
 const api = acquireVsCodeApi();
 
-export function act(id: string, values: Values = {}): void {
-  api.postMessage({ type: "act", id, values });
+let acts = 0;
+
+/** Gives the act's number. */
+export function act(id: string, values: Values = {}): number {
+  api.postMessage({ type: "act", id, values, number: ++acts });
+  return acts;
 }
 
 export function connect(listener: (message: ToPage) => void): void {

@@ -8,7 +8,7 @@ import "./records.css";
 type Section = Extract<ToPage, { type: "section" }>;
 
 function Page({ section, outcome }: { section: Section; outcome: Outcome | undefined }) {
-  const { tabs, title, blocks, scene, isWide } = section;
+  const { tabs, title, blocks, scene, isWide, ended } = section;
   return (
     <div class={isWide ? "page wide" : "page"}>
       <nav aria-label="Sections">
@@ -22,7 +22,11 @@ function Page({ section, outcome }: { section: Section; outcome: Outcome | undef
         <h1 tabIndex={-1}>{title}</h1>
         <Fragment key={scene}>
           {blocks?.map((block) => (
-            <BlockView key={"label" in block ? block.label : undefined} block={block} />
+            <BlockView
+              key={"label" in block ? block.label : undefined}
+              block={block}
+              ended={ended}
+            />
           )) ?? <p class="quiet">Loading…</p>}
         </Fragment>
         <div class="outcome">
