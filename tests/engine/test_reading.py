@@ -115,6 +115,74 @@ def test_lines_may_end_in_cr_alone(project, model):
     ]
 
 
+LEGACY = {
+    "cp1252": "café",
+    "latin_1": "größe",
+    "GBK": "中文",
+    "sjis": "表示",
+    "cp949": "한글",
+    "utf-16-le": "naïve",
+    "UTF_16_BE": "привет",
+}
+
+
+def test_search_takes_the_encodings_that_reading_takes(project, model):
+    for encoding, word in LEGACY.items():
+        project.write(encoding, f"first\r\nsay {word}\r\n".encode(encoding))
+    project.write("mac", "first\rsay café\r".encode("cp1252"))
+    project.write("marked", "say café\n".encode("utf-16"))
+    project.write("large", ("\n" * 2**20 + "say café\n").encode("cp1252"))
+    project.run([call("search_files", pattern=f"{w}$", encoding=e) for e, w in LEGACY.items()])
+    western, *others = model.results
+    places = ["cp1252:2", f"large:{2**20 + 1}", "mac:2", "marked:1"]
+    assert western.splitlines() == [f"{place}|say café" for place in places]
+    assert others == [f"{encoding}:2|say {word}" for encoding, word in LEGACY.items()][1:]
+
+
+def test_ripgrep_decodes_each_encoding_as_python_does(tmp_path):
+    for encoding in ripgrep._LABELS:
+        word = "a" + "éąĉāжλعשก中表한".encode(encoding, "ignore").decode(encoding)[-2:]
+        (file := tmp_path / encoding).write_bytes(word.encode(encoding))
+        search = ripgrep.search("a", str(file), (), bool, False, encoding=encoding)
+        assert asyncio.run(search) == ([(str(file), 1, word)], True)
+
+
+def test_search_refuses_an_encoding_that_it_cannot_use(project, model):
+    project.run([call("search_files", pattern="a", encoding=e) for e in ("none", "a\0", "IBM437")])
+    unknown, with_nul, lacking = model.results
+    assert "Unknown encoding 'none'. Name one such as cp1252" in unknown
+    assert "Unknown encoding" in with_nul
+    assert "Files in cp437 cannot be searched. Read them with that `encoding`." in lacking
+
+
+def test_a_search_for_other_than_ascii_names_the_files_that_could_not_match(project, model):
+    for encoding, word in LEGACY.items():
+        project.write(f"old/{encoding}.txt", f"say {word}\n".encode(encoding))
+    for hidden in (".env", "ignored.txt"):
+        project.write(hidden, "A=café\n".encode("cp1252"))
+    project.write(".gitignore", "ignored.txt\n")
+    project.write("new/plain.txt", "say café\r\n\nno end")
+    project.write("new/marked.txt", "say thé\n".encode("utf-16"))
+    project.write("new/empty.txt", "")
+    project.write("new/picture.png", PNG)
+    project.run(
+        [
+            call("search_files", pattern="café"),
+            call("search_files", pattern="café", glob="utf*.txt"),
+            call("search_files", pattern="café", path="new"),
+            call("search_files", pattern="tea"),
+        ]
+    )
+    note = "[Not UTF-8, so non-ASCII text cannot match: {}. Search with their `encoding`.]"
+    first = "old/GBK.txt, old/UTF_16_BE.txt, old/cp1252.txt, old/cp949.txt, old/latin_1.txt"
+    assert model.results == [
+        "new/plain.txt:1|say café\n" + note.format(f"{first} and more"),
+        "No matches.\n" + note.format("old/utf-16-le.txt"),
+        "new/plain.txt:1|say café",
+        "No matches.",
+    ]
+
+
 def test_a_search_that_crashes_is_not_taken_for_one_without_matches(tmp_path):
     crashing = ["sh", "-c", "kill -9 $$"]
     with pytest.raises(HandrailError, match="ripgrep crashed"):

@@ -98,6 +98,21 @@ def test_no_page_search_hit_or_cut_shows_part_of_a_key(project, model, forge):
     assert [piece for piece in [*body, token[:12]] if piece in sent(model)] == []
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le"])
+@pytest.mark.parametrize("blank_lines", [0, 2**20])
+def test_a_search_in_a_named_encoding_is_masked(project, model, forge, encoding, blank_lines):
+    value, token = forge.fill("<a12>é<a12>"), forge.fill("ghp_<a36>")
+    project.write(".env", f"PASSWORD={value}\n")
+    rest = "\n" * blank_lines
+    project.write("named", f"café {value} {token}\n{rest}".encode(encoding))
+    project.write("utf8", f"café {value}\n{rest}")
+    project.run(call("search_files", pattern=".", encoding=encoding))
+    named, garbled = model.results[0].splitlines()
+    assert named.startswith("named:1|café ") and named.count("REDACTED") == 2
+    assert garbled.startswith("utf8:1|[Withheld")
+    assert value[:12] not in sent(model) and token not in sent(model)
+
+
 @pytest.mark.parametrize("source", ["variable", "stored"])
 def test_the_provider_key_reaches_neither_the_model_nor_a_log(project, model, source):
     key = "my-own-gateway-4711-passphrase"

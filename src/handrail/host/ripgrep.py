@@ -1,6 +1,7 @@
 """Listing and searching through ripgrep, which knows the ignore files."""
 
 import asyncio
+import codecs
 import functools
 import os
 import re
@@ -18,6 +19,25 @@ MAX_MATCHES = 10_000
 Keep = Callable[[str], object]
 _COMMON = ("--no-config", "--no-messages", "--no-require-git", "--null", "--hidden", "-g", "!.git")
 _MATCH = re.compile(rb"([^\0]*)\0(\d+):(.*)\n")
+# From Python's name of an encoding to its label in the WHATWG Encoding Standard.
+_LABELS = {
+    **{name: name for name in ("ascii", "big5", "cp866", "gb2312", "gb18030", "gbk", "utf-8")},
+    **{name: name for name in ("koi8-r", "koi8-u", "shift_jis", "tis-620", "utf-16")},
+    **{f"cp{n}": f"windows-{n}" for n in (874, *range(1250, 1259))},
+    **{f"iso8859-{n}": f"iso-8859-{n}" for n in (*range(1, 12), *range(13, 17))},
+    "cp932": "shift_jis",
+    "euc_jp": "euc-jp",
+    "iso2022_jp": "iso-2022-jp",
+    "cp949": "euc-kr",
+    "euc_kr": "euc-kr",
+    "cp950": "big5",
+    "big5hkscs": "big5",
+    "mac-roman": "macintosh",
+    "mac-cyrillic": "x-mac-cyrillic",
+    "utf-8-sig": "utf-8",
+    "utf-16-le": "utf-16le",
+    "utf-16-be": "utf-16be",
+}
 
 
 @functools.cache
@@ -33,6 +53,19 @@ async def list_files(
     path: str, names: Sequence[str], keep: Keep = bool, jail: Sequence[str] = ()
 ) -> tuple[list[str], bool]:
     """The paths below `path` that are to be kept, and whether those are all."""
+    return await _paths(["--files", *_only(names), "--", path], keep, jail)
+
+
+async def list_other_than_utf8(
+    path: str, names: Sequence[str], keep: Keep, jail: Sequence[str]
+) -> list[str]:
+    """The files with a NUL or with bytes that are not UTF-8, which includes binary ones."""
+    options = ["--files-with-matches", "--text", "--invert-match", "--regexp", r"^[^\x00]*$"]
+    paths, _ = await _paths([*options, *_only(names), "--", path], keep, jail)
+    return paths
+
+
+async def _paths(arguments: list[str], keep: Keep, jail: Sequence[str]) -> tuple[list[str], bool]:
     paths: list[str] = []
 
     def take(output: bytes) -> bytes | None:
@@ -40,7 +73,7 @@ async def list_files(
         paths.extend(filter(keep, os.fsdecode(whole).split("\0") if whole else ()))
         return rest if len(paths) < MAX_PATHS else None
 
-    return paths, await _run(["--files", *_only(names), "--", path], take, jail)
+    return paths, await _run(arguments, take, jail)
 
 
 async def search(
@@ -51,10 +84,12 @@ async def search(
     ignore_case: bool,
     jail: Sequence[str] = (),
     given: bytes = b"",
+    encoding: str | None = None,
 ) -> tuple[list[tuple[str, int, str]], bool]:
     """The path, number and text of matching lines, and whether those are all.
 
-    The path `-` stands for the text that is `given`.
+    The path `-` stands for the text that is `given`. `encoding` is a name that Python knows,
+    and holds for the files without a UTF-16 byte-order mark.
     """
     if "\0" in pattern:
         raise HandrailError("A pattern cannot hold a NUL. Write it as \\x00.")
@@ -62,6 +97,7 @@ async def search(
     options += [f"--max-columns={MAX_LINE_BYTES}", "--max-columns-preview"]
     options += [f"--max-count={MAX_MATCHES}"]  # it holds all of a file's matches before it prints
     options += ["--ignore-case"] * ignore_case + _only(names)
+    options += [f"--encoding={_label(encoding)}"] if encoding else []
     matches: list[tuple[str, int, str]] = []
     start, is_kept = b"\n" + os.fsencode(path), functools.cache(keep)
 
@@ -77,6 +113,18 @@ async def search(
         return output[position:] if len(matches) < MAX_MATCHES else None
 
     return matches, await _run([*options, "--regexp", pattern, "--", path], take, jail, given)
+
+
+def _label(encoding: str) -> str:
+    try:
+        name = codecs.lookup(encoding).name
+    except (LookupError, ValueError):
+        raise HandrailError(
+            f"Unknown encoding {encoding[:40]!r}. Name one such as cp1252, gbk or utf-16-le."
+        ) from None
+    if name not in _LABELS:
+        raise HandrailError(f"Files in {name} cannot be searched. Read them with that `encoding`.")
+    return _LABELS[name]
 
 
 def _only(names: Sequence[str]) -> list[str]:
