@@ -1330,6 +1330,7 @@ export interface ResultItem {
   cap: "day" | "month" | "task" | "tokens" | null;
   raise_to: number | null;
   estimated: boolean;
+  code: number | null;
 }
 
 export interface Row {

@@ -35,6 +35,7 @@ def test_the_result_comes_from_the_record_and_not_from_the_model(project):
         "cap": None,
         "raise_to": None,
         "estimated": False,
+        "code": None,
     }
 
 

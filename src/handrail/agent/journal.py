@@ -83,7 +83,11 @@ class Journal(Replay):
         return self.store.blobs.get(self.top.chat, name)
 
     def result(
-        self, status: TaskStatus, reason: str | None, shortfall: Shortfall | None = None
+        self,
+        status: TaskStatus,
+        reason: str | None,
+        shortfall: Shortfall | None = None,
+        code: int | None = None,
     ) -> ResultItem:
         tally = self.tally
         return ResultItem(
@@ -101,12 +105,17 @@ class Journal(Replay):
             shortfall.cap if shortfall else None,
             shortfall.raise_to if shortfall else None,
             tally.is_estimated,
+            code,
         )
 
     def end(
-        self, status: TaskStatus, reason: str | None, shortfall: Shortfall | None = None
+        self,
+        status: TaskStatus,
+        reason: str | None,
+        shortfall: Shortfall | None = None,
+        code: int | None = None,
     ) -> None:
-        result = self.result(status, reason, shortfall)
+        result = self.result(status, reason, shortfall, code)
         with self.store.transaction():
             if not self.parent:
                 self.store.chats.put(self.chat, status)

@@ -7,13 +7,23 @@ from msgspec import Struct
 
 from handrail import installation
 from handrail.models.charges import Grant, Quote, Shortfall
+from handrail.protocol.errors import STEP_LIMIT, HandrailError
 
 _POLL_SECONDS = 0.02  # the reservations in the way may be another engine's, which sends no word
 _POLLS_BEFORE_A_NOTICE = 250
 
 
 class Paused(Exception):
-    """The argument is the reason, for the user."""
+    def __init__(self, reason: str, code: int | None = None) -> None:
+        """The reason is for the user, and the code for programs."""
+        super().__init__(reason)
+        self.code = code
+
+
+def code_of(work: asyncio.Task[None]) -> int | None:
+    """Of the error or the pause that ended it."""
+    error = work.exception() if work.done() and not work.cancelled() else None
+    return error.code if isinstance(error, HandrailError | Paused) else None
 
 
 class Limits(Struct):
@@ -35,7 +45,7 @@ class Limits(Struct):
     def check_before_request(self) -> None:
         self.check()
         if self.max_steps and self.steps >= self.max_steps:
-            raise Paused(f"Reached the limit of {self.max_steps} steps.")
+            raise Paused(f"Reached the limit of {self.max_steps} steps.", STEP_LIMIT)
         self.steps += 1
 
     async def reserve(self, quote: Quote, tell: Callable[[str], None]) -> Grant:

@@ -13,7 +13,7 @@ from handrail.agent.limits import Limits, Paused
 from handrail.agent.repeats import NUDGE_AT, Repeats
 from handrail.agent.window import Window
 from handrail.models.port import Reply
-from handrail.protocol.errors import HandrailError
+from handrail.protocol.errors import HandrailError, OutputLimitError
 from handrail.protocol.items import ToolItem
 from handrail.protocol.log import Said, Settled
 from handrail.protocol.messages import AssistantMessage, Text, ToolCall, ToolResult, UserMessage
@@ -70,7 +70,7 @@ class Loop:
                 nudge = prompt.CUT_OFF if reply.stop == "length" else prompt.SILENT
                 self._journal.write(Said(UserMessage([Text(nudge)]), continues=True))
                 unfinished += 1
-        raise HandrailError(
+        raise OutputLimitError(
             f"{unfinished} replies in a row were empty or cut off at the output limit. "
             "Raise the model's max_output_tokens in config.toml, or use another model."
         )

@@ -9,7 +9,7 @@ from contextlib import suppress
 import msgspec
 
 from handrail.host import files
-from handrail.protocol.errors import UsageError
+from handrail.protocol.errors import SetupError, UsageError
 
 _SERVICE = "handrail"
 
@@ -27,7 +27,7 @@ class Credentials:
         try:
             return keyring.get_password(_SERVICE, provider)
         except keyring.errors.KeyringError as error:
-            raise UsageError(
+            raise SetupError(
                 f"The key for {provider} is in the system's key store, which did not open "
                 f"({error}). Unlock it, or run `handrail setup` again."
             ) from None
@@ -65,7 +65,7 @@ class Credentials:
         try:
             return msgspec.json.decode(raw or b"{}", type=dict[str, str | None])
         except msgspec.DecodeError:
-            raise UsageError(
+            raise SetupError(
                 f"{self.path} is damaged. Delete it and run `handrail setup` again."
             ) from None
 

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote, urlsplit
 from handrail.models.addresses import checked_url, first_set, is_loopback, proxy_for, settings_of
 from handrail.models.port import Caller
 from handrail.models.providers import COMPATIBLE, OPENAI, Provider
-from handrail.protocol.errors import UsageError
+from handrail.protocol.errors import SetupError
 
 if TYPE_CHECKING:
     from handrail.models.failures import Kind
@@ -65,7 +65,7 @@ async def reach(provider: Provider, url: str, caller: Caller) -> Endpoint:
     if not key and provider is COMPATIBLE and _may_see_openai_key(url, caller):
         key = first_set(caller.env, OPENAI.key_variables)
     if not key and provider.needs_key:
-        raise UsageError(
+        raise SetupError(
             f"There is no key for {provider.name}. "
             f"Set {provider.key_variables[0]}, or store one with `handrail setup`."
         )
@@ -105,7 +105,7 @@ def _may_see_openai_key(url: str, caller: Caller) -> bool:
 
 def _own_key_header(provider: Provider, key: str, caller: Caller) -> dict[str, str]:
     if not (key.isascii() and key.isprintable()):
-        raise UsageError(
+        raise SetupError(
             f"The key for {provider.name} holds a line break or a character outside ASCII. "
             f"Copy it again into {provider.key_variables[0]} or `handrail setup`."
         )

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import msgspec
 
 from handrail.models.endpoint import Endpoint
-from handrail.models.port import ContextOverflowError, ModelError, UnavailableError
+from handrail.models.port import ContextOverflowError, ModelError, ModelKeyError, UnavailableError
 
 Kind = Literal[
     "transient",
@@ -93,6 +93,8 @@ class Failure(Exception):
         message = f"{cause} {advice}".rstrip()
         if self.kind == "overflow":
             return ContextOverflowError(message, self.window)
+        if self.kind == "key" and "key" not in (endpoint.advice or {}):  # a team's is an admin's
+            return ModelKeyError(message)
         return ModelError(message)
 
     def _advice(self, endpoint: Endpoint) -> str:

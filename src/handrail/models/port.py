@@ -6,7 +6,7 @@ from typing import Literal, Protocol
 from msgspec import Struct
 
 from handrail.models.charges import Grant, Quote
-from handrail.protocol.errors import HandrailError
+from handrail.protocol.errors import HandrailError, KeyRefusedError
 from handrail.protocol.messages import (
     AssistantMessage,
     Effort,
@@ -22,6 +22,10 @@ from handrail.protocol.settings import Settings
 
 class ModelError(HandrailError):
     """A request failed for good: it cannot be retried, or the retries are used up."""
+
+
+class ModelKeyError(ModelError, KeyRefusedError):
+    """The request failed for its key."""
 
 
 class UnavailableError(ModelError):

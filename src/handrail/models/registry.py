@@ -21,7 +21,7 @@ from handrail.models.providers import (
     TEAM,
     Provider,
 )
-from handrail.protocol.errors import HandrailError, UsageError
+from handrail.protocol.errors import HandrailError, KeyRefusedError, SetupError, UsageError
 from handrail.protocol.messages import ModelListing
 from handrail.protocol.settings import ModelSettings
 
@@ -55,7 +55,7 @@ async def choose_model(
         if accepts(info.id):
             return info.id
     variables = ", ".join(p.key_variables[0] for p in PROVIDERS.values() if p.needs_key)
-    raise UsageError(
+    raise SetupError(
         "No model is set, no key was found, and no local server offers a model. "
         f"Run `handrail setup`; or set one of {variables}; "
         "or start Ollama, llama.cpp or LM Studio with a model. "
@@ -162,7 +162,8 @@ async def _served_model(url: str, caller: Caller, accepts: Callable[[str], bool]
     try:
         [offer] = await offers(COMPATIBLE, url, caller)
     except ModelError as error:
-        raise UsageError(f"An address is set but no model, and {error} {advice}") from None
+        kind = SetupError if isinstance(error, KeyRefusedError) else UsageError
+        raise kind(f"An address is set but no model, and {error} {advice}") from None
     if found := next(filter(accepts, offer.chat_models()), None):
         return found
     raise UsageError(f"{offer.endpoint.label} lists no model. {advice}")

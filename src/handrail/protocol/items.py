@@ -229,6 +229,7 @@ class ResultItem(_Item, tag="result"):
     cap: CapName | None = None  # the spending cap that paused it
     raise_to: float | None = None  # a value for that cap that would let the task go on
     estimated: bool = False  # `usage` is, because a model that was used counts no tokens
+    code: int | None = None  # `reason` for programs, as in `protocol/errors.py`
 
 
 Item = (

@@ -146,6 +146,7 @@ class Finished(_Frame, tag="finished", frozen=True):
     reason: Line | None
     text: Prose
     bill: Bill
+    code: int | None = None
 
 
 Shown = Spoken | Used | Noted | Delivered

@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from handrail.agent.limits import Paused
 from handrail.protocol import link
-from handrail.protocol.errors import HandrailError
+from handrail.protocol.errors import HandrailError, error_for
 from handrail.protocol.items import TaskStatus
 from handrail.protocol.log import Linked, Relayed, Spent
 from handrail.runners.link.exchange import Exchange
@@ -69,9 +69,9 @@ class HostedRunner(Runner):
     def _end_as(self, finished: link.Finished) -> None:
         reason = f"On the server: {finished.reason or finished.status}"
         if finished.status == "failed":
-            raise HandrailError(reason)
+            raise error_for(finished.code, reason)
         if finished.status == "paused":
-            raise Paused(reason)
+            raise Paused(reason, finished.code)
         if finished.status == "cancelled":
             self._interruption = ("cancelled", reason)
             raise asyncio.CancelledError

@@ -124,5 +124,5 @@ def _frame_of(item: Item) -> link.Frame | None:
         case ResultItem(usage=usage):
             tokens = (usage.input_tokens, usage.cached_input_tokens, usage.output_tokens)
             reason, bill = item.reason and item.reason[:_LINE], link.Bill(*tokens, item.cost_usd)
-            return link.Finished(item.status, reason, item.text[:_PROSE], bill)
+            return link.Finished(item.status, reason, item.text[:_PROSE], bill, item.code)
     return None
