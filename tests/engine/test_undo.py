@@ -41,6 +41,10 @@ def tree(folder, with_git=False):
     }
 
 
+def everything(project):
+    return sorted(str(path.relative_to(project.root)) for path in project.root.rglob("*"))
+
+
 def in_store(project, statement):
     (path,) = project.home.glob("workspaces/*/history.db")
     with sqlite3.connect(path) as database:
@@ -320,7 +324,7 @@ def test_any_sequence_of_changes_is_undone_and_redone_to_the_byte(project, paddi
         for path in ("a", "b", "d/c"):
             text = LINES.replace("\n", chance.choice(["\n", "\r\n"]))[: chance.choice([None, -1])]
             project.write(path, text.encode(chance.choice(["utf-8", "utf-8-sig", "utf-16"])))
-        before = tree(project.root)
+        before, names = tree(project.root), everything(project)
         steps = [made for _ in range(chance.randint(1, 12)) for made in random_step(chance)]
         task = project.start([*steps, write("always", "x")], client=client)
         task.result()
@@ -330,6 +334,7 @@ def test_any_sequence_of_changes_is_undone_and_redone_to_the_byte(project, paddi
                 f"change/{method}", {"command_id": new_command_id(), "merge": True}
             )
             assert (seed, outcome["conflicts"], tree(project.root)) == (seed, [], expected)
+        assert (seed, everything(project)) == (seed, names)
 
 
 def test_hunks_are_kept_or_undone_while_the_agent_works_on(project, model):
@@ -451,3 +456,74 @@ def test_empty_folders_come_back(project):
     assert project.cli("redo").returncode == 0
     assert after.items() <= modes().items() and not (project.root / "spool").exists()
     assert not (project.root / "emptied").exists()
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [run("mkdir -p new/deep old/inner")],
+        [run("mkdir -p new/deep"), write("new/deep/file", "x")],
+        [write("new/the-first", "x"), write("new/next", "x")],
+        [write("new/file", "x"), run("rm new/file")],
+        [run("mkdir brief"), run("rmdir brief"), write("old/file", "x")],
+        [run("rmdir old"), write("old/file", "x")],
+        [run("rm -r logs"), run("mkdir logs"), write("file", "x")],
+        [run("mv old renamed")],
+        [run("rm plain; mkdir -p plain/inner")],
+    ],
+)
+def test_undo_leaves_the_folders_that_were_there_and_no_others(project, steps):
+    project.write("plain", "x\n")
+    for folder in ("old", "logs/__pycache__"):
+        (project.root / folder).mkdir(parents=True)
+    os.utime(project.root / "old", (10**9, 10**9))
+    before = set(everything(project))
+    project.run(*steps)
+    after = everything(project)
+    for _ in range(2):
+        assert project.cli("undo").returncode == 0
+        assert set(everything(project)) | {"logs/__pycache__"} == before
+        assert "nothing to undo" in project.cli("undo").stderr
+        assert project.cli("redo").returncode == 0 and everything(project) == after
+
+
+def test_a_new_folder_stays_if_the_user_has_put_something_in_it(project):
+    project.run(write("earlier", "x"))
+    project.run(run("mkdir a b c d"), options=["--continue"])
+    project.write("a/mine", "mine\n")
+    (project.root / "b/mine").mkdir()
+    assert project.cli("undo", "d").stdout == "Undid d/\n"
+    assert project.cli("undo").stdout == "Undid c/\n"
+    (project.root / "c").mkdir()
+    assert project.cli("undo").stdout == "Undid earlier\n"
+    assert everything(project) == ["a", "a/mine", "b", "b/mine", "c"]
+
+
+def test_a_folder_that_cannot_be_made_again_is_a_conflict(project):
+    project.run(run("mkdir new"))
+    project.cli("undo")
+    project.write("new", "mine\n")
+    redone = project.cli("redo")
+    assert redone.returncode == 1 and "Conflict: new/" in redone.stderr
+    assert project.read("new") == b"mine\n"
+
+
+def test_a_folder_that_may_be_the_users_stays(project):
+    (project.root.parent / "outside/empty").mkdir(parents=True)
+    os.utime(project.root.parent / "outside/empty", (10**9, 10**9))
+    wait = "sleep 1.1; until [ -e ../go ]; do sleep 0.01; done"
+    task = project.start(run("mv ../outside/empty ."), run(f"mkdir named; {wait}"))
+    wait_until((project.root / "named").exists)
+    (project.root / "yours").mkdir()
+    project.write("../go", "")
+    task.result()
+    assert project.cli("undo").returncode == 0 and everything(project) == ["empty", "yours"]
+
+
+def test_a_rewind_keeps_a_folder_that_one_task_removed_and_the_next_made_again(project):
+    (project.root / "old").mkdir()
+    first = project.start(run("rmdir old")).result()["task"]
+    project.run(run("mkdir old new"), options=["--continue"])
+    assert project.cli("undo", "--rewind", "--task", first).returncode == 0
+    assert everything(project) == ["old"]
+    assert project.cli("redo").returncode == 0 and everything(project) == ["new", "old"]

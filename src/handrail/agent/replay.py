@@ -18,6 +18,7 @@ from handrail.protocol.log import (
     Delegated,
     Ended,
     Entry,
+    Hooked,
     Intended,
     JobExited,
     Kept,
@@ -48,6 +49,7 @@ class Replay:
         self.loaded: dict[str, None] = {}  # tools, in the order in which they came
         self.open_calls: deque[ToolCall] = deque()
         self.intent: Intended | None = None
+        self.is_in_a_hook = False
         self.tallies: dict[str, Tally] = {}  # by task, oldest first
         self.undone: Undone = {}
         self.hidden: list[str] = []
@@ -93,7 +95,10 @@ class Replay:
                 self.intent = entry
             case Spawned(chats):
                 self.spawned = chats
+            case Hooked():
+                self.is_in_a_hook = True
             case Delegated(effect, outcome):
+                self.is_in_a_hook = False
                 self.tally.count(effect, self._moved(outcome))
             case Began(task, root, surroundings):
                 self.task, self.surroundings, self.task_is_open = task, surroundings, True
@@ -151,7 +156,12 @@ class Replay:
             )
             for c in entry.changes
         )
-        return replace(entry, changes=tuple(changes))
+        return replace(
+            entry,
+            changes=tuple(changes),
+            made_folders=tuple(map(self._path_now, entry.made_folders)),
+            lost_folders=tuple(map(self._path_now, entry.lost_folders)),
+        )
 
     def _path_now(self, path: str) -> str:
         return moved(path, self._root_then, self.root)

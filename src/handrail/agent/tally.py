@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
+from handrail.agent.made_folders import MadeFolders
 from handrail.host.diffs import count_lines
 from handrail.protocol.changes import Change, Version
 from handrail.protocol.effects import Lasting, RunCommand
@@ -29,6 +30,7 @@ class Tally:
         # between two runs is not the task's work.
         self.changes: dict[str, list[Change]] = {}
         self.change_count = 0
+        self.folders = MadeFolders()
         self.not_covered: dict[str, None] = {}
         self.also_changed: dict[str, None] = {}
         self.conflicts: dict[str, None] = {}  # files that were another subagent's to change
@@ -57,7 +59,9 @@ class Tally:
     def count(self, effect: Lasting | None, outcome: Settled) -> None:
         self.change_count += len(outcome.changes)
         for change in outcome.changes:
-            self._add(change)
+            if change.path not in self.folders.all:  # or undo would bring the task's own back
+                self._add(change)
+        self.folders.count(outcome)
         self.not_covered |= dict.fromkeys(outcome.not_covered)
         self.also_changed |= dict.fromkeys(outcome.also_changed)
         if outcome.changes:

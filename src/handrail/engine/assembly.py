@@ -117,7 +117,7 @@ class Assembly:
         asker = "Subagent: " * bool(depth)
         judge = Judge(rulebook, self.approvals, self._containment, bench.outside_env, asker)
         hooks = self._hooks
-        may_change_files = not is_read_only or (hooks and hooks.may_change_files)
+        may_change_files = not is_read_only or hooks is not None
         baselines = workspace.baselines(folders) if may_change_files else []
         checkpoints = Checkpoints(baselines, folders, workspace.activity, self._commands_turn)
         guide = Guide(self._scope, journal, self._request.ide_context and self._gives_guidance)

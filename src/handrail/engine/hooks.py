@@ -33,16 +33,16 @@ class TaskHooks:
     ) -> None:
         self._scope, self._problems = scope, list[str]()
         is_at_ease = scope.is_trusted or access == "full"
-        self.may_change_files = is_at_ease and access != "read-only"
+        may_change_files = is_at_ease and access != "read-only"
         # A guard holds everywhere, but `./check` or `npm run` must not find a stranger's code.
         cwd = scope.folders[0] if is_at_ease else scope.shelves.config_folder
         env = scope.env if is_at_ease else scope.outside_env
         self._armed = [
             Armed(moment, hook, cwd, env)
             for moment, hook in each_hook(own)
-            if moment == "before" or self.may_change_files
+            if moment == "before" or may_change_files
         ]
-        if scope.is_trusted and self.may_change_files:
+        if scope.is_trusted and may_change_files:
             files, skipped = find_hook_files(scope.shelves)
             self._problems = [f"The hooks in {s.source} were skipped. {s.reason}" for s in skipped]
             for file in files:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from handrail.host.activity import FileActivity
 from handrail.host.baseline.findings import Findings
 from handrail.host.baseline.watch import Baseline, Window
-from handrail.protocol.changes import Change
+from handrail.host.paths import place_of
 
 _TIME_TO_SAVE_NS = 10**9
 _THINKING_SECONDS = 0.05  # a model that answers sooner leaves no idle time to use
@@ -85,13 +85,20 @@ class Checkpoints:
         for baseline, window in windows:
             was_slow = time.time_ns() - window.began > _TIME_TO_SAVE_NS
             found = baseline.close(window, self._folders, self._others)
-            total.changes += (self._doubted(change, window, was_slow) for change in found.changes)
+            total.changes += (
+                replace(change, is_doubtful=self._is_doubtful(change.path, window, was_slow))
+                for change in found.changes
+            )
+            made = found.made_folders
+            total.made_folders += (p for p in made if not self._is_doubtful(p, window, was_slow))
+            total.lost_folders += found.lost_folders
             total.also_changed += found.also_changed
             total.blobs |= found.blobs
             total.not_covered += found.not_covered
         return total
 
-    def _doubted(self, change: Change, window: Window, was_slow: bool) -> Change:
+    def _is_doubtful(self, path: str, window: Window, was_slow: bool) -> bool:
         """No system tells who wrote a file, and a person's editor may be any program."""
-        may_be_yours = was_slow and self._named.isdisjoint(change.shown.split("/"))
-        return replace(change, is_doubtful=may_be_yours or change.path in window.guessed)
+        return path in window.guessed or (
+            was_slow and self._named.isdisjoint(place_of(path, self._folders).shown.split("/"))
+        )

@@ -82,6 +82,8 @@ class Report:
             unsaved=outcome.unsaved,
             seen=outcome.seen,
             changes=tuple(write.change for write in written) or tuple(found.changes),
+            made_folders=tuple(found.made_folders),
+            lost_folders=tuple(found.lost_folders),
             not_covered=tuple(found.not_covered),
             also_changed=(*outcome.also_changed, *found.also_changed),
             evidence=self.item.id,

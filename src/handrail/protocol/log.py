@@ -46,6 +46,10 @@ class Intended(_Entry, tag="intended", frozen=True):
     done: "Settled | None" = None  # the call itself is over, and its hooks are about to run
 
 
+class Hooked(_Entry, tag="hooked", frozen=True):
+    """A `before` hook is about to run. The next `Delegated` holds what it changed."""
+
+
 class Settled(_Entry, tag="settled", frozen=True):
     """The outcome of the first unanswered call."""
 
@@ -56,6 +60,8 @@ class Settled(_Entry, tag="settled", frozen=True):
     unsaved: tuple[str, ...] = ()  # files whose latest text a command could not see
     seen: dict[str, str] = {}  # by path, the digest of the content that the model now knows
     changes: tuple[Change, ...] = ()
+    made_folders: tuple[str, ...] = ()  # by a command; each ends with a separator
+    lost_folders: tuple[str, ...] = ()
     not_covered: tuple[str, ...] = ()  # what undo cannot take back, in words
     also_changed: tuple[str, ...] = ()  # the same, for what is seldom missed
     evidence: int = 0  # the id of its item
@@ -78,7 +84,7 @@ class Spawned(_Entry, tag="spawned", frozen=True):
 
 
 class Delegated(_Entry, tag="delegated", frozen=True):
-    """What a subagent did, which counts as this task's work."""
+    """What a subagent or a hook did, which counts as this task's work."""
 
     effect: Lasting | None
     outcome: Settled
@@ -163,6 +169,7 @@ Entry = (
     | Said
     | Spent
     | Intended
+    | Hooked
     | Settled
     | Planned
     | Spawned

@@ -7,6 +7,7 @@ from handrail.protocol.errors import UsageError
 from handrail.protocol.items import NoticeItem
 from handrail.protocol.log import Reverted, Undone
 from handrail.protocol.methods.changes import Redo, Undo
+from handrail.undo.folders import Folders, is_empty, to_make, to_remove
 from handrail.undo.restore import Restoration
 from handrail.undo.review import Review, selected
 
@@ -20,7 +21,7 @@ class History:
         self._passed_over: list[str] = []  # later tasks, with nothing to undo
 
     async def undo(self, request: Undo) -> Restored:
-        hidden = self._journal.hidden
+        journal, hidden = self._journal, self._journal.hidden
         if request.rewind:
             if request.paths or request.hunk or request.hunk_id:
                 raise UsageError("A rewind takes back whole tasks. Leave out the file and hunk.")
@@ -43,25 +44,34 @@ class History:
             }
             for task in reversed(tasks)
         }
-        return await self._reach(goal, hidden, request, is_undo=True)
+        folders = [path for task in tasks for path in to_remove(journal, task, request.paths)]
+        return await self._reach(goal, folders, hidden, request, is_undo=True)
 
     async def redo(self, request: Redo) -> Restored:
         journal = self._journal
         if journal.before_last_undo and not (request.task or request.paths or request.hunk):
             earlier = journal.before_last_undo[-1]
-            goal = dict(reversed(earlier.undone.items()))
-            return await self._reach(goal, earlier.hidden, request, is_undo=False)
+            goal: Undone = {}
+            folders: list[str] = []
+            for task, states in reversed(earlier.undone.items()):
+                made = self._tasks[task].folders.all
+                goal[task] = {path: state for path, state in states.items() if path not in made}
+                folders += made.intersection(states)
+            return await self._reach(goal, folders, earlier.hidden, request, is_undo=False)
         task = self._review.known(request.task) if request.task else self._latest(request, True)
         files = {
             path: sorted(self._review.undone(task, path) - self._chosen(task, path, request))
             for path in self._review.paths(task, request.paths)
         }
-        return await self._reach({task: files}, journal.hidden, request, is_undo=False)
+        folders = to_make(journal, task, request.paths)
+        return await self._reach({task: files}, folders, journal.hidden, request, is_undo=False)
 
     async def _reach(
-        self, goal: Undone, hidden: list[str], request: Redo, is_undo: bool
+        self, goal: Undone, chosen: list[str], hidden: list[str], request: Redo, is_undo: bool
     ) -> Restored:
-        journal = self._journal
+        """`chosen` are the folders that the request covers."""
+        journal, folders = self._journal, Folders(self._journal, goal, is_undo)
+        chosen = [] if request.hunk or request.hunk_id else chosen
         plans: dict[str, Restoration] = {}
         for task, files in goal.items():
             for path, numbers in files.items():
@@ -76,33 +86,31 @@ class History:
                         made, undone, numbers, may_merge, may_merge or path in request.paths
                     )
         moves_chat = hidden != journal.hidden
-        if not plans and not moves_chat:
+        if not (plans or moves_chat or any(is_empty(path) or not is_undo for path in chosen)):
             raise UsageError(f"There is nothing to {'undo' if is_undo else 'redo'} there.")
         done: list[Restoration] = []
         # Chat and code move together or not at all.
         if not (moves_chat and any(plan.conflict for plan in plans.values())):
             self._activity.touch(plans)
-            # Removals first, and those of a folder's files before its own.
-            for plan in sorted(plans.values(), key=lambda p: (bool(p.wanted), -len(p.path))):
-                await plan.write()
+            await _write(plans, folders, chosen)
             done = [plan for plan in plans.values() if not plan.conflict]
-        conflicts = [plan.conflict for plan in plans.values() if plan.conflict]
+        conflicts = [plan.conflict for plan in plans.values() if plan.conflict] + folders.conflicts
         if conflicts and moves_chat:
-            for plan in reversed(done):
-                await plan.take_back()
+            await _take_back(done, folders)
             done, hidden = [], journal.hidden
-        if done or hidden != journal.hidden:
-            self._record(goal, done, hidden, is_undo)
+        paths, reached = {plan.path for plan in done}, folders.reached
+        for task, files in goal.items():
+            reached[task] |= {path: state for path, state in files.items() if path in paths}
+        names = [*(plan.shown for plan in done), *folders.shown(paths)]
+        if any(reached.values()) or hidden != journal.hidden:
+            self._record(reached, names, hidden, is_undo)
         passed = [*goal, *self._passed_over]
         not_covered = [name for task in passed for name in self._tasks[task].beyond_undo]
-        return Restored(journal.chat, [p.shown for p in done], conflicts, not_covered, len(hidden))
+        return Restored(journal.chat, names, conflicts, not_covered, len(hidden))
 
-    def _record(
-        self, goal: Undone, done: list[Restoration], hidden: list[str], is_undo: bool
-    ) -> None:
-        journal, paths = self._journal, {plan.path for plan in done}
-        reached = {t: {p: n for p, n in files.items() if p in paths} for t, files in goal.items()}
-        names = ", ".join(plan.shown for plan in done[:_NAMES_IN_A_NOTE]) or "no file"
+    def _record(self, reached: Undone, done: list[str], hidden: list[str], is_undo: bool) -> None:
+        journal = self._journal
+        names = ", ".join(done[:_NAMES_IN_A_NOTE]) or "no file"
         names += f" and {len(done) - _NAMES_IN_A_NOTE} more" * (len(done) > _NAMES_IN_A_NOTE)
         if hidden != journal.hidden:
             notice, note = f"{'Rewound' if is_undo else 'Brought back'} the chat and {names}.", ""
@@ -134,6 +142,10 @@ class History:
                 now = self._review.undone(task, path)
                 if now if undone else not now or self._review.hunks(task, path) - now:
                     return task
+            if undone and to_make(self._journal, task, request.paths):
+                return task
+            if not undone and any(map(is_empty, to_remove(self._journal, task, request.paths))):
+                return task
             if not undone and not request.paths and not tally.changes:
                 self._passed_over.append(task)
                 if tally.not_covered:
@@ -156,3 +168,22 @@ class History:
         if len(self._review.paths(task, request.paths)) != 1 or request.hunk not in numbers:
             raise UsageError("Name one file, and a hunk number that `handrail diff` shows for it.")
         return {request.hunk}
+
+
+async def _write(plans: dict[str, Restoration], folders: Folders, chosen: list[str]) -> None:
+    """Removals come first, and those of a folder's files before its own."""
+    ordered = sorted(plans.values(), key=lambda plan: -len(plan.path))
+    for plan in (plan for plan in ordered if not plan.wanted):
+        await plan.write()
+    folders.move(chosen, plans)
+    for plan in (plan for plan in ordered if plan.wanted):
+        await plan.write()
+
+
+async def _take_back(done: list[Restoration], folders: Folders) -> None:
+    written, removed = [p for p in done if p.wanted], [p for p in done if not p.wanted]
+    for plan in reversed(written):
+        await plan.take_back()
+    folders.take_back()
+    for plan in reversed(removed):
+        await plan.take_back()

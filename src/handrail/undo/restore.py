@@ -64,7 +64,6 @@ class Restoration:
             if _same(self.wanted, base):
                 kept_mode = self.wanted.mode if self.wanted else 0
                 self.wanted = target and Entry(target.content, target.mode or kept_mode)
-                self.old_folder = revision.change.old_folder
                 self.folder_modes = revision.change.folder_modes
             elif (merged := merge(base, self.wanted, target)) and may_merge:
                 self.wanted = merged

@@ -51,10 +51,11 @@ class Review:
         return task
 
     def paths(self, task: str, wanted: Sequence[str]) -> list[str]:
+        tally = self._tasks[task]
         for path in wanted:
-            if not selected(list(self._tasks[task].changes), [path]):
+            if not selected([*tally.changes, *tally.folders.all], [path]):
                 raise UsageError(f"Task {task} did not change {path}. See `handrail diff`.")
-        return selected(list(self._tasks[task].changes), wanted)
+        return selected(list(tally.changes), wanted)
 
     def hunks(self, task: str, path: str) -> set[int]:
         return set(range(1, self.revisions(task, path)[-1].numbers.stop))

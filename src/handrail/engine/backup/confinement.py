@@ -70,6 +70,7 @@ class _Fence:
         return replace(
             outcome,
             changes=tuple(filter(self._covers, outcome.changes)),
+            made_folders=tuple(filter(self._admits, outcome.made_folders)),
             not_covered=(*outcome.not_covered, *(change.path for change in outside)),
         )
 

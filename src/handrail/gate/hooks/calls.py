@@ -1,5 +1,6 @@
 """The hooks around one agent's calls. They can refuse a call, and never approve one."""
 
+import asyncio
 from collections.abc import Sequence
 
 import msgspec
@@ -10,8 +11,9 @@ from handrail.agent.loop import Answered
 from handrail.gate.checkpoints import Checkpoints
 from handrail.gate.hooks import process
 from handrail.gate.hooks.aftermath import with_aftermath
-from handrail.gate.hooks.process import Armed
+from handrail.gate.hooks.process import Armed, Ran
 from handrail.gate.judge import RefusedError
+from handrail.host.baseline.findings import Findings
 from handrail.protocol.effects import (
     PATCH,
     Effect,
@@ -21,8 +23,8 @@ from handrail.protocol.effects import (
     WriteFile,
     WriteFiles,
 )
-from handrail.protocol.log import Intended
-from handrail.protocol.messages import ToolCall
+from handrail.protocol.log import Delegated, Hooked, Intended, Settled
+from handrail.protocol.messages import ToolCall, ToolResult
 from handrail.protocol.settings import Moment
 from handrail.tools.base import Bench
 
@@ -59,7 +61,7 @@ class CallHooks:
             if armed.consent and armed.consent.has_lapsed:  # or an edit could switch a guard off
                 raise RefusedError("denied", "the repository's hooks have changed", _LAPSED)
             if not armed.consent or armed.consent.is_given:
-                ran = await process.run(armed, self._event(call), self._bench)
+                ran = await self._run_before(armed, call)
                 if not ran.has_passed:
                     if isinstance(effect, ReadPath) and verdict == "ask":
                         ran = replace(ran, output="")  # or one that nobody has let the model read
@@ -98,6 +100,24 @@ class CallHooks:
         runs = [await process.run(armed, event, self._bench) for armed in hooks]
         answered = replace(answered, blobs={})  # they are stored already
         return await with_aftermath(answered, runs, place, self._checkpoints, self._bench)
+
+    async def _run_before(self, armed: Armed, call: ToolCall) -> Ran:
+        """What it changes is recorded at once, whatever becomes of the call."""
+        self._journal.write(Hooked())
+        named = [self._place.shown if self._place else "", armed.hook.command]
+        try:
+            await self._checkpoints.begin(" ".join(named))
+            ran = await process.run(armed, self._event(call), self._bench)
+            found = await self._checkpoints.end()
+        except (asyncio.CancelledError, Exception):
+            self._record(await self._checkpoints.end())
+            raise
+        self._record(found)
+        return ran
+
+    def _record(self, found: Findings) -> None:
+        outcome = found.added_to(Settled(ToolResult("", "hook", "")))
+        self._journal.write(Delegated(None, outcome), blobs=found.blobs)
 
     def _matching(self, moment: Moment, call: ToolCall) -> list[Armed]:
         return [

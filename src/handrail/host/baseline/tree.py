@@ -35,7 +35,7 @@ class Seen(Struct, gc=False):
 
 
 class Difference(Struct, frozen=True):
-    path: str
+    path: str  # that of a folder, unless it is ignored, ends with a separator
     old: Seen | None
     new: Seen | None
     old_folder: str = ""
@@ -139,11 +139,15 @@ class Tree:
             if old
             else depth < MAX_DEPTH and self._wants(entry, True, rules)
         )
-        known[entry.name] = new = Seen(status.st_mode, status.st_ino, status.st_mtime_ns)
+        known[entry.name] = new = Seen(
+            status.st_mode, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+        )
         if is_wanted:
             new.children = old.children if old else {}
             if old and old.size != new.size:  # another folder has taken its name
                 self._shortcuts.forget(entry.path)
+            elif not old and not self._is_first:
+                self._found.append(Difference(entry.path + os.sep, None, new))
         elif not ignores.is_a_cache(entry.name) and entry.path not in self._skipped:
             new.key = IGNORED
             self._shortcuts.read_again(os.path.dirname(entry.path))  # nothing watches inside it
@@ -212,9 +216,9 @@ def _deletions(path: str, seen: Seen, folder_modes: tuple[int, ...]) -> Iterator
         path.endswith(("cache", "cache__")) and stat.S_ISDIR(seen.mode)
     ):
         yield Difference(path, seen, None, folder_modes=folder_modes)
-    elif seen.children == {}:
-        empty = Seen(entries.FOLDER.mode, key=EMPTY_FOLDER)
-        yield Difference(path + os.sep, empty, None, folder_modes=(seen.mode, *folder_modes))
+    elif seen.children is not None:
+        folder = Seen(entries.FOLDER.mode, seen.size, key=None if seen.children else EMPTY_FOLDER)
+        yield Difference(path + os.sep, folder, None, folder_modes=(seen.mode, *folder_modes))
     for name, child in (seen.children or {}).items():
         yield from _deletions(os.path.join(path, name), child, (seen.mode, *folder_modes))
 
