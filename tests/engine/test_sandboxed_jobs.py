@@ -30,8 +30,8 @@ def test_a_sandboxed_server_is_reached_at_its_port_and_ends_with_its_task(projec
     if ending == "task":
         project.write(".envrc", "mine\n")
         hold.set()
-        assert ".envrc" in task.wait_for("notice")["text"]
         task.result()
+        assert (project.root / ".envrc").exists()
         assert not task.client.call("job/list")["jobs"][0]["running"]
     crash(task.client) if ending == "crash" else project.cli("engine", "stop")
     hold.set()
@@ -49,7 +49,7 @@ def test_a_sandboxed_command_sees_no_secret_and_plants_no_task(project, model):
     result = project.run(call("run", command="make test"), access="auto")
     assert result["commands"][0]["exit_code"] == 0
     assert not any(word in model.results[0] for word in ("ordinary", "hidden-plan", "own-settings"))
-    assert not (project.root / ".vscode/tasks.json").exists()
+    assert "Read-only file system" in model.results[0] and not (project.root / ".vscode").exists()
 
 
 def test_from_a_subfolder_the_rest_of_the_workspace_keeps_its_secrets(project, model):
@@ -70,11 +70,26 @@ def test_git_works_beside_a_committed_excluded_file_and_never_shows_it(project, 
     assert "plain words" not in str(model.requests)
 
 
-def test_a_file_that_grants_power_is_set_aside_also_when_the_engine_dies(project):
+def test_under_landlock_a_jobs_file_that_grants_power_is_set_aside_with_a_notice(project):
+    project.configure('sandbox = "landlock"')
+    project.write("Makefile", "test:\n\techo > .envrc; sleep 600\n")
+    hold = threading.Event()
+    job = call("run", command="make test", background=True)
+    task = project.start(job, Say("Running", hold=hold), access="auto")
+    task.answer(task.wait_for("approval"))
+    wait_until((project.root / ".envrc").exists)
+    hold.set()
+    assert ".envrc" in task.wait_for("notice")["text"]
+    assert not (project.root / ".envrc").exists()
+
+
+def test_under_landlock_it_is_set_aside_also_when_the_engine_dies(project):
+    project.configure('sandbox = "landlock"')
     mine = [project.write(path, "mine\n") for path in (".envrc", "notes/.envrc")]
     project.write(".handrailignore", "notes/\n")
     project.write("Makefile", "test:\n\tmkdir .vscode; echo > .vscode/tasks.json; sleep 600\n")
     task = project.start(call("run", command="make test"), access="auto")
+    task.answer(task.wait_for("approval"))
     wait_until((project.root / ".vscode/tasks.json").exists)
     crash(task.client)
     wait_until(lambda: not list(project.home.glob("workspaces/*/sandbox/running/*")))

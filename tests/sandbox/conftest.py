@@ -132,6 +132,8 @@ def _box_fixture(name, kinds):
 box = _box_fixture("box", WITH_NAMESPACES + WITHOUT_NAMESPACES)
 full = _box_fixture("full", WITH_NAMESPACES)
 partial = _box_fixture("partial", WITHOUT_NAMESPACES)
+clerked = _box_fixture("clerked", ("bubblewrap",))
+tidied = _box_fixture("tidied", ("bubblewrap-without-landlock", "landlock"))
 native = _box_fixture("native", ("bubblewrap", "landlock"))
 
 

@@ -42,6 +42,17 @@ def test_a_bubblewrap_that_does_not_work_gives_way(native, afresh, monkeypatch, 
     assert afresh("bubblewrap").report.strength == "none"
 
 
+def test_where_the_clerk_cannot_work_containment_is_partial(clerked, afresh, monkeypatch):
+    from handrail.host.sandbox import seccomp
+
+    monkeypatch.setattr(seccomp, "clerk_filter", lambda _: b"")  # which the kernel refuses
+    clerked.sandbox = afresh()
+    report = clerked.sandbox.report
+    assert (report.mechanism, report.strength) == ("bubblewrap", "partial")
+    assert "can be made" in report.not_enforced[0] and "Invalid" in report.not_enforced[-1]
+    assert "moved to" in clerked.run("touch .envrc").notices[0]
+
+
 @pytest.mark.parametrize("native", ["bubblewrap"], indirect=True)
 def test_bubblewrap_is_not_taken_from_the_path(native, afresh):
     native.put("bwrap", f"#!/bin/sh\n: >{native.work}/ran\n").chmod(0o755)

@@ -46,7 +46,7 @@ def copy():
         yield made
 
 
-@pytest.mark.parametrize("subject", ["files", "new_files", "sockets", "processes"])
+@pytest.mark.parametrize("subject", ["files", "new_files", "clerk", "sockets", "processes"])
 def test_as_nobody(copy, lacking, subject):
     python = python_for_nobody() or lacking("nobody can run no Python of this version")
     env = {"PATH": os.environ["PATH"], "PYTHONPATH": f"{copy}/packages"}

@@ -1,7 +1,4 @@
-"""Undoes what no mount can prevent: new protected files, and replaced links among the old.
-
-To guard a name that is not there yet would take a placeholder in the user's tree.
-"""
+"""Where there is no clerk to prevent them, undoes new protected files and replaced links."""
 
 import json
 import os

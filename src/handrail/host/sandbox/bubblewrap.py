@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from handrail.host.sandbox import landlock, launcher, ports, seccomp, variables
 from handrail.host.sandbox.contract import Confined, Request
 from handrail.host.sandbox.layout import each, pinned_folders
+from handrail.host.sandbox.survey import DEPENDENCY_FOLDERS
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.methods.permissions import SandboxReport
 
@@ -27,12 +28,14 @@ _ISOLATION = (
 class Bubblewrap:
     def __init__(self, env: Mapping[str, str], landlock_abi: int | None = None) -> None:
         self._program = find_bubblewrap(env)
-        abi = landlock.kernel_abi() if landlock_abi is None else landlock_abi
+        self._abi = landlock.kernel_abi() if landlock_abi is None else landlock_abi
+        self.guards_new_names = self._abi >= landlock.MOVING_ABI
         # A read-only mount does not stop `connect`. Landlock can, or else no such socket is made.
-        self._own_sockets = abi >= landlock.UNIX_SOCKETS_ABI
-        self._filter = seccomp.build_filter("all", self._own_sockets)
+        own_sockets = self._abi >= landlock.UNIX_SOCKETS_ABI
+        self._filter = seccomp.build_filter("all", own_sockets)
         self._ports = ports.Ports()
-        self.report = _report(self._own_sockets)
+        self._clerks_lock = os.memfd_create("lock")
+        self.report = _report(own_sockets, self.guards_new_names)
 
     def wrap(self, command: Confined, request: Request) -> None:
         mounts = [*_kept_in_tmp(command, request), *_mounts(command, request)]
@@ -42,13 +45,16 @@ class Bubblewrap:
         variables.use_temporary_folder(
             command.env, "/dev/shm" if tmp_is_the_workspace else _TEMPORARY
         )
-        steps = self._ports.connect(command, request.confinement.cache_folder, request.port)
-        if self._own_sockets:
-            steps["ruleset"] = command.hand_over(landlock.socket_ruleset())
+        cache_folder = request.confinement.cache_folder
+        steps: dict[str, object] = {**self._ports.connect(command, cache_folder, request.port)}
+        if self.guards_new_names:
+            has_links = any(map(os.path.islink, request.reserved))  # only then is removing slowed
+            ruleset = landlock.ruleset_within_namespaces(self._abi, has_links)
+            steps["ruleset"] = command.hand_over(ruleset)
+            lock = command.hand_over(os.dup(self._clerks_lock))
+            steps["clerk"] = _clerk_orders(request, has_links, lock)
         launcher.launch_with(command, steps)
-        program = os.memfd_create("filter")
-        filtered = ("--seccomp", command.hand_over(program))
-        os.pwrite(program, self._filter, 0)
+        filtered = ("--seccomp", launcher.in_memory(command, self._filter))
         start = ("--chdir", request.cwd, "--")
         command.argv[:0] = [self._program, *_ISOLATION, *mounts, *filtered, *start]
 
@@ -61,6 +67,30 @@ def find_bubblewrap(env: Mapping[str, str]) -> str:
         if os.access(path, os.X_OK):
             return path
     raise HandrailError("it is not installed. Install your system's bubblewrap package.")
+
+
+def _clerk_orders(request: Request, also_removing: bool, lock: str) -> dict[str, object]:
+    """The arguments of `inside.clerk.employ`."""
+    confinement, rule = request.confinement, request.confinement.is_protected
+    writable = (path for path, access in request.layout.items() if access == "write")
+    places = {
+        os.fsencode(path): path in confinement.folders
+        for path in ("/tmp", "/dev/shm", *writable, *confinement.folders)
+    }
+    tails = {name.partition("/")[2] for name in confinement.protected_names} - {""}
+    used = rule.__globals__.keys() & rule.__code__.co_names
+    return {
+        "program": seccomp.clerk_filter(also_removing),
+        "numbers": seccomp.call_numbers(),
+        "lock": lock,
+        "rule": (rule.__code__, {name: rule.__globals__[name] for name in used}),
+        "names": {
+            "places": places,
+            "reserved": [*map(os.fsencode, request.reserved)],
+            "tails": [*map(os.fsencode, tails)],
+            "dependency_folders": frozenset(map(os.fsencode, DEPENDENCY_FOLDERS)),
+        },
+    }
 
 
 def _kept_in_tmp(command: Confined, request: Request) -> Iterator[str]:
@@ -103,7 +133,7 @@ def _mounts(command: Confined, request: Request) -> list[str]:
     return mounts + emptied
 
 
-def _report(own_sockets: bool) -> SandboxReport:
+def _report(own_sockets: bool, guards_new_names: bool) -> SandboxReport:
     enforced = [
         "Writes go only to the workspace, a private temporary folder and private caches.",
         "Each .git and the files that grant power are read-only.",
@@ -116,10 +146,13 @@ def _report(own_sockets: bool) -> SandboxReport:
         variables.PROMISE,
     ]
     not_enforced = [
-        "A new file that grants power can be made. It is moved aside when the command ends.",
         "A file that you make or replace while a command runs is guarded only from the next one.",
         "Nothing is guarded within node_modules or a virtual environment.",
         "An excluded file that was committed can be read from git's history.",
         "Named pipes outside the workspace can be written to.",
     ]
-    return SandboxReport("bubblewrap", "full", enforced, not_enforced)
+    if guards_new_names:
+        enforced.insert(2, "No new .git or file that grants power can be made.")
+        return SandboxReport("bubblewrap", "full", enforced, not_enforced)
+    gap = "A new file that grants power can be made. It is moved aside when the command ends."
+    return SandboxReport("bubblewrap", "partial", enforced, [gap, *not_enforced])

@@ -17,7 +17,8 @@ class Confinement(Struct, frozen=True):
     """The predicates get a POSIX path relative to its folder; a folder's ends with a slash.
 
     Their answers are remembered for as long as they compare equal: pass the same ones while the
-    rules stay the same, and others when the rules have changed.
+    rules stay the same, and others when the rules have changed. `is_protected` is also sent into
+    the sandbox, so it is a plain function that uses only built-ins and constants.
     """
 
     folders: Sequence[str]  # writable, as real paths
@@ -60,10 +61,12 @@ class Request(Struct, frozen=True):
     private: Collection[str]  # those of its entries that are credentials or Handrail's own
     confinement: Confinement
     port: int | None
+    reserved: Sequence[str] = ()  # protected, but out of a mount's reach: links, and missing files
 
 
 class Mechanism(Protocol):
     report: SandboxReport
+    guards_new_names: bool  # if not, protected files that appear are moved aside afterwards
 
     def wrap(self, command: Confined, request: Request) -> None:
         """Change the command so that it starts inside the sandbox."""

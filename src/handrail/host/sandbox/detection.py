@@ -29,42 +29,44 @@ async def detect(env: Mapping[str, str], wanted: str | None = None) -> Sandbox:
 
 
 async def _choose(env: Mapping[str, str], wanted: str | None) -> Sandbox:
-    reasons: list[str] = []
+    reasons: dict[str, None] = {}  # in order, and each once
     for name in [wanted] if wanted else _NATIVE.get(sys.platform, ()):
         if name == "none":
-            reasons.append("The sandbox is turned off in the settings.")
+            reasons["The sandbox is turned off in the settings."] = None
             break
         try:
-            mechanism = _load(name, env)
-            await _probe(Sandbox(mechanism.report, mechanism))
+            for mechanism in _load(name, env):
+                if not (complaint := await _probe(Sandbox(mechanism.report, mechanism))):
+                    mechanism.report.not_enforced.extend(reasons)
+                    return Sandbox(mechanism.report, mechanism)
+                reasons[f"{name.capitalize()} failed its test: {complaint}"] = None
         except (HandrailError, OSError, subprocess.TimeoutExpired) as error:
-            reasons.append(f"{name.capitalize()} cannot be used: {error}")
-        else:
-            mechanism.report.not_enforced.extend(reasons)
-            return Sandbox(mechanism.report, mechanism)
+            reasons[f"{name.capitalize()} cannot be used: {error}"] = None
     missing = ["Commands can read, write and reach all that you can.", *reasons]
     return Sandbox(SandboxReport("none", "none", [variables.PROMISE], missing))
 
 
-def _load(name: str, env: Mapping[str, str]) -> Mechanism:
+def _load(name: str, env: Mapping[str, str]) -> list[Mechanism]:
+    """Its forms, the strongest first."""
     if sys.platform == "linux":
         if name == "bubblewrap":
             from handrail.host.sandbox.bubblewrap import Bubblewrap
 
-            return Bubblewrap(env)
+            # The clerk fails where Yama forbids tracing, or a container has a listener of its own.
+            return [Bubblewrap(env), Bubblewrap(env, landlock_abi=0)]
         if name == "landlock":
             from handrail.host.sandbox.landlock import Landlock
 
-            return Landlock()
+            return [Landlock()]
     if sys.platform == "darwin" and name == "seatbelt":
         from handrail.host.sandbox.seatbelt import Seatbelt
 
-        return Seatbelt()
+        return [Seatbelt()]
     raise HandrailError("this system does not have it.")
 
 
-async def _probe(sandbox: Sandbox) -> None:
-    """Run a command the way that real ones are run, and see that it is held in."""
+async def _probe(sandbox: Sandbox) -> str | None:
+    """Runs a command the way that real ones are run. Gives a complaint unless it was held in."""
     import tempfile
 
     with tempfile.TemporaryDirectory(prefix="handrail-probe-") as made:
@@ -88,4 +90,5 @@ async def _probe(sandbox: Sandbox) -> None:
             command.close()
         if result.returncode or not os.path.exists(os.path.join(folder, "allowed")):
             complaint = result.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise HandrailError(complaint or "a test command was not confined.")
+            return complaint or "a test command was not confined."
+    return None

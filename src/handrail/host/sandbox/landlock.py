@@ -20,16 +20,22 @@ assert sys.platform == "linux"
 import landlockpy  # noqa: E402
 from landlockpy import AccessFS, AccessNet, Ruleset, Scope  # noqa: E402
 
-TRUNCATION_ABI, TCP_ABI, SIGNALS_ABI, UNIX_SOCKETS_ABI = 3, 4, 6, 9
+MOVING_ABI, TRUNCATION_ABI, TCP_ABI, SIGNALS_ABI, UNIX_SOCKETS_ABI = 2, 3, 4, 6, 9
 _READ = AccessFS.READ_FILE | AccessFS.EXECUTE
 _ON_FILES = _READ | AccessFS.WRITE_FILE | AccessFS.TRUNCATE
 _NEVER = AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK | AccessFS.IOCTL_DEV | AccessFS.RESOLVE_UNIX
+_MAKING = (
+    AccessFS.MAKE_REG | AccessFS.MAKE_DIR | AccessFS.MAKE_SYM | AccessFS.MAKE_FIFO
+    | AccessFS.MAKE_CHAR | AccessFS.MAKE_BLOCK
+)  # fmt: skip
 _WRITE = landlockpy.fs_for_abi(UNIX_SOCKETS_ABI) & ~_NEVER
 # Semaphores, and so Python's multiprocessing, live in /dev/shm.
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/shm")
 
 
 class Landlock:
+    guards_new_names = False
+
     def __init__(self, abi: int | None = None) -> None:
         self._abi = kernel_abi() if abi is None else abi
         if not self._abi:
@@ -52,7 +58,7 @@ class Landlock:
                 rules.allow_port(port, AccessNet.BIND_TCP)
             ruleset = command.hand_over(os.dup(rules.fileno()))
         program = seccomp.build_filter("tcp" if port else "none", self._abi >= UNIX_SOCKETS_ABI)
-        launcher.launch_with(command, {"ruleset": ruleset, "filter": program.hex()})
+        launcher.launch_with(command, {"ruleset": ruleset, "filter": program})
 
 
 def kernel_abi() -> int:
@@ -62,12 +68,16 @@ def kernel_abi() -> int:
         return 0
 
 
-def socket_ruleset() -> int:
-    """Rules that keep a command from every Unix socket but its own, and from nothing else."""
-    # Unless it is granted, any ruleset forbids moving a file to another folder.
-    handled = AccessFS.RESOLVE_UNIX | AccessFS.REFER
-    with Ruleset(handled_fs=handled, handled_net=AccessNet.NONE, scoped=Scope.NONE) as rules:
-        rules.allow_path("/", AccessFS.REFER)
+def ruleset_within_namespaces(abi: int, also_removing: bool) -> int:
+    """Leaves making names to the clerk, and keeps others' sockets and processes out of reach."""
+    handled = _MAKING | AccessFS.RESOLVE_UNIX | AccessFS.REFER
+    if also_removing:
+        handled |= AccessFS.REMOVE_FILE
+    with Ruleset(
+        handled_fs=handled & landlockpy.fs_for_abi(abi),
+        handled_net=AccessNet.NONE,
+        scoped=Scope.SIGNAL & landlockpy.scope_for_abi(abi),
+    ) as rules:
         return os.dup(rules.fileno())
 
 

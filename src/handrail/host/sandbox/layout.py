@@ -20,14 +20,20 @@ def private_paths(confinement: Confinement, env: Mapping[str, str]) -> Layout:
     return each(harmless, "read") | each(_real([*credential_paths(env), *own]), "none")
 
 
-def lay_out(confinement: Confinement, findings: Findings, private: Layout, caches: str) -> Layout:
+def protected_paths(findings: Findings) -> list[str]:
+    named_by_git = (path for found in findings.protected for path in _named_by_git(found))
+    return [*findings.protected, *named_by_git]
+
+
+def lay_out(
+    confinement: Confinement, findings: Findings, protected: list[str], private: Layout, caches: str
+) -> Layout:
     """Every entry exists, and differs from what holds for the folder above it."""
     # Commands can make links. Through one they must not hide, say, a folder of the system's.
     excluded = (p for p in findings.excluded if not os.path.islink(p) or os.path.isfile(p))
     layout = private | each([*confinement.folders, caches], "write")
     layout |= each(_real(excluded if confinement.hides_excluded else ()), "none")
-    named_by_git = (path for found in findings.protected for path in _named_by_git(found))
-    for path in _real([*findings.protected, *named_by_git]):
+    for path in _real(protected):
         if access_to(path, layout) == "write" and path not in confinement.folders:
             layout[path] = "read"
     return {
@@ -35,6 +41,23 @@ def lay_out(confinement: Confinement, findings: Findings, private: Layout, cache
         for path, access in sorted(layout.items())
         if path == "/" or access != access_to(os.path.dirname(path), layout)
     }
+
+
+def reserved_paths(protected: list[str], layout: Layout) -> list[str]:
+    """The links on the way to protected files, and those files that do not exist yet."""
+    reserved: set[str] = set()
+    pending = list(protected)
+    while pending:
+        path = pending.pop()
+        real = os.path.realpath(path)
+        if not os.path.lexists(real):
+            reserved.add(real)
+        for link in filter(os.path.islink, (path, *parents(path)) if real != path else ()):
+            folder, name = os.path.split(link)
+            if (link := os.path.join(os.path.realpath(folder), name)) not in reserved:
+                reserved.add(link)
+                pending.append(os.path.join(os.path.dirname(link), os.readlink(link)))
+    return sorted(path for path in reserved if access_to(path, layout) == "write")
 
 
 def each(paths: Iterable[str], access: Access) -> Layout:

@@ -10,7 +10,7 @@ from handrail.bridge.registry import Registry
 from handrail.host.sandbox import variables
 from handrail.host.sandbox.arrivals import Arrivals
 from handrail.host.sandbox.contract import Confined, Confinement, Mechanism, Request
-from handrail.host.sandbox.layout import lay_out, private_paths
+from handrail.host.sandbox.layout import lay_out, private_paths, protected_paths, reserved_paths
 from handrail.host.sandbox.survey import Surveys
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.methods.permissions import SandboxReport
@@ -77,9 +77,13 @@ class Sandbox:
             variables.use_private_caches(command.env, caches)
             variables.defer_loader_settings(command)
             private = private_paths(confinement, env)
-            layout = lay_out(confinement, findings, private, caches)
+            protected = protected_paths(findings)
+            layout = lay_out(confinement, findings, protected, private, caches)
+            reserved = reserved_paths(protected, layout)
             with self._lock:
-                mechanism.wrap(command, Request(cwd, layout, private, confinement, port))
+                mechanism.wrap(command, Request(cwd, layout, private, confinement, port, reserved))
+            if mechanism.guards_new_names:
+                return
             arrivals = Arrivals.begin(self._surveys, confinement, findings)
         except BaseException as error:
             command.close()

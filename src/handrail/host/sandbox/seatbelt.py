@@ -47,6 +47,8 @@ _RULES = {
 
 
 class Seatbelt:
+    guards_new_names = False
+
     def __init__(self) -> None:
         self._declared: dict[Confined, tuple[str, int]] = {}
         enforced = [

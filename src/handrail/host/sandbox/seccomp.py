@@ -1,6 +1,7 @@
 """A filter for the system calls that namespaces and Landlock leave open."""
 
 import errno
+import functools
 import os
 import socket
 import struct
@@ -15,16 +16,20 @@ assert sys.platform == "linux"
 _X86_64 = {
     "socket": 41, "socketpair": 53, "sendto": 44, "sendmsg": 46, "sendmmsg": 307, "mount": 165,
     "umount2": 166, "pivot_root": 155, "add_key": 248, "request_key": 249, "keyctl": 250,
-    "shmget": 29, "semget": 64, "msgget": 68,
+    "shmget": 29, "semget": 64, "msgget": 68, "seccomp": 317, "open": 2, "creat": 85, "openat": 257,
+    "mkdir": 83, "mkdirat": 258, "mknod": 133, "mknodat": 259, "link": 86, "linkat": 265,
+    "symlink": 88, "symlinkat": 266, "rename": 82, "renameat": 264, "renameat2": 316,
+    "unlink": 87, "unlinkat": 263,
 }  # fmt: skip
 _GENERIC = {
     "socket": 198, "socketpair": 199, "sendto": 206, "sendmsg": 211, "sendmmsg": 269, "mount": 40,
     "umount2": 39, "pivot_root": 41, "add_key": 217, "request_key": 218, "keyctl": 219,
-    "shmget": 194, "semget": 190, "msgget": 186,
+    "shmget": 194, "semget": 190, "msgget": 186, "seccomp": 277, "openat": 56, "mkdirat": 34,
+    "mknodat": 33, "linkat": 37, "symlinkat": 36, "renameat": 38, "renameat2": 276, "unlinkat": 35,
 }  # fmt: skip
 _EVERYWHERE = {
     "io_uring_setup": 425, "open_tree": 428, "move_mount": 429, "fsopen": 430, "fsmount": 432,
-    "fspick": 433, "mount_setattr": 442, "open_tree_attr": 467,
+    "fspick": 433, "mount_setattr": 442, "open_tree_attr": 467, "openat2": 437,
 }  # fmt: skip
 _MACHINES = {  # with their AUDIT_ARCH values; all are little-endian
     "x86_64": (0xC000003E, _X86_64),
@@ -38,9 +43,14 @@ _REFUSED = (
     "mount", "umount2", "pivot_root", "open_tree", "open_tree_attr", "move_mount", "fsopen",
     "fsmount", "fspick", "mount_setattr",
 )  # fmt: skip
+_MAKING = (
+    "creat", "mkdir", "mkdirat", "mknod", "mknodat", "link", "linkat", "symlink", "symlinkat",
+    "rename", "renameat", "renameat2",
+)  # fmt: skip
 
 _LOAD, _AND, _IF_EQUAL, _IF_AT_LEAST, _RETURN = 0x20, 0x54, 0x15, 0x35, 0x06
 _ALLOW, _REFUSE, _KILL = 0x7FFF0000, 0x00050000 | errno.EPERM, 0x80000000
+_NOTIFY, _UNKNOWN = 0x7FC00000, 0x00050000 | errno.ENOSYS
 _NUMBER_AT, _MACHINE_AT, _ARGUMENTS_AT = 0, 4, 16  # in struct seccomp_data
 _X32_CALLS = 0x40000000
 _WHOLE, _SOCKET_TYPE = 0xFFFFFFFF, 0xF
@@ -52,10 +62,34 @@ _Rule = tuple[str, list[_Condition], int]
 
 def build_filter(internet: Internet, unix_sockets: bool, also_refused: Sequence[str] = ()) -> bytes:
     """Classic BPF. The arguments say which sockets can be made, as something else confines them."""
+    refused: list[_Rule] = [(call, [], _REFUSE) for call in also_refused]
+    return _compile([*refused, *_rules(internet, unix_sockets)])
+
+
+@functools.cache
+def clerk_filter(also_removing: bool) -> bytes:
+    """Hands the calls that make a name to `inside/clerk.py`."""
+    calls = (*_MAKING, "unlink", "unlinkat") if also_removing else _MAKING
+    rules: list[_Rule] = [(call, [], _NOTIFY) for call in calls]
+    for call, place in (("open", 1), ("openat", 2)):
+        rules.append((call, [(place, os.O_CREAT, os.O_CREAT)], _NOTIFY))
+    rules.append(("openat2", [], _UNKNOWN))  # a filter cannot see its flags; callers use `openat`
+    return _compile([rule for rule in rules if rule[0] in call_numbers()])
+
+
+def call_numbers() -> dict[str, int]:
+    return _this_machine()[1] | _EVERYWHERE
+
+
+def _this_machine() -> tuple[int, dict[str, int]]:
     machine = os.uname().machine
     if machine not in _MACHINES or sys.maxsize < 2**32:
         raise HandrailError(f"there is no system call filter for this Python on {machine}.")
-    audit_value, numbers = _MACHINES[machine]
+    return _MACHINES[machine]
+
+
+def _compile(rules: Sequence[_Rule]) -> bytes:
+    audit_value, numbers = _this_machine()[0], call_numbers()
     program = [
         (_LOAD, 0, 0, _MACHINE_AT),
         (_IF_EQUAL, 1, 0, audit_value),  # 32-bit programs number their calls differently
@@ -64,14 +98,12 @@ def build_filter(internet: Internet, unix_sockets: bool, also_refused: Sequence[
         (_IF_AT_LEAST, 0, 1, _X32_CALLS),
         (_RETURN, 0, 0, _REFUSE),
     ]
-    refused: list[_Rule] = [(call, [], _REFUSE) for call in also_refused]
-    for call, conditions, action in (*refused, *_rules(internet, unix_sockets)):
+    for call, conditions, action in rules:
         steps = [(_RETURN, 0, 0, action)]
         for place, mask, value in conditions:
             load = (_LOAD, 0, 0, _ARGUMENTS_AT + 8 * place)
             steps = [load, (_AND, 0, 0, mask), (_IF_EQUAL, 0, len(steps), value), *steps]
-        number = (numbers | _EVERYWHERE)[call]
-        program += [(_LOAD, 0, 0, _NUMBER_AT), (_IF_EQUAL, 0, len(steps), number), *steps]
+        program += [(_LOAD, 0, 0, _NUMBER_AT), (_IF_EQUAL, 0, len(steps), numbers[call]), *steps]
     program.append((_RETURN, 0, 0, _ALLOW))
     return b"".join(struct.pack("=HBBI", *step) for step in program)
 

@@ -1,8 +1,4 @@
-"""The program that takes the last steps on Linux and then becomes the command.
-
-Every command waits for it, so it imports as little as it can. Its arguments are NAME=VALUE steps,
-then `--` and the command.
-"""
+"""Takes the last steps on Linux and then becomes the command."""
 
 import sys
 
@@ -11,33 +7,37 @@ assert sys.platform == "linux"
 import _signal  # type: ignore[import-not-found]  # noqa: E402
 import posix  # noqa: E402
 
+from handrail.host.sandbox.inside import clerk, libc  # noqa: E402
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
 _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, _PR_SET_NO_NEW_PRIVS = 22, 2, 38
 _LANDLOCK_RESTRICT_SELF = 446
 _CAPABILITY_VERSION_3 = 0x20080522
 _LOOK_SECONDS = 0.03
 
 
+def main(steps: "dict[str, Any]", argv: list[str]) -> None:
+    try:
+        if "channel" in steps:
+            share_sockets(int(steps["channel"]), steps["listen"].split(), "serve" in steps)
+        if "clerk" in steps:
+            clerk.employ(**steps["clerk"])
+        if "ruleset" in steps:
+            restrict(int(steps["ruleset"]), steps.get("filter", b""))
+    except OSError as error:
+        sys.exit(f"sandbox: {error.strerror}")
+    become(argv)
+
+
 def restrict(ruleset: int, program: bytes) -> None:
-    import _ctypes  # `ctypes` itself would add a fifth to the cost of the whole sandbox
-
-    class Function(_ctypes.CFuncPtr):
-        _flags_ = _ctypes.FUNCFLAG_CDECL | _ctypes.FUNCFLAG_USE_ERRNO
-
-    class Pointer(_ctypes._SimpleCData):  # type: ignore[type-arg]
-        _type_ = "z"
-
-    libc = _ctypes.dlopen(None)  # type: ignore[arg-type]
-
-    def call(name: str, *arguments: int | bytes) -> None:
-        if Function(_ctypes.dlsym(libc, name))(*arguments):
-            sys.exit(f"sandbox: {name}: {posix.strerror(_ctypes.get_errno())}")
-
-    call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)  # so not even root regains capabilities
-    call("capset", _CAPABILITY_VERSION_3.to_bytes(8, "little"), bytes(24))
-    call("syscall", _LANDLOCK_RESTRICT_SELF, ruleset, 0)
+    libc.call("prctl", _PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0)  # so not even root regains capabilities
+    libc.call("capset", libc.words(_CAPABILITY_VERSION_3), bytes(24))
+    libc.call("syscall", _LANDLOCK_RESTRICT_SELF, ruleset, 0)
     if program:
-        sock_fprog = (len(program) // 8).to_bytes(8, "little") + bytes(Pointer(program))
-        call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, sock_fprog, 0, 0)
+        libc.call("prctl", _PR_SET_SECCOMP, _SECCOMP_MODE_FILTER, libc.sock_fprog(program), 0, 0)
 
 
 def share_sockets(descriptor: int, listen_on: list[str], serve: bool) -> None:
@@ -92,13 +92,3 @@ def become(argv: list[str]) -> None:
     except OSError as error:
         print(f"{argv[0]}: {error.strerror}", file=sys.stderr)
         sys.exit(127 if isinstance(error, FileNotFoundError) else 126)
-
-
-if __name__ == "__main__":
-    divide = sys.argv.index("--")
-    steps = dict(step.split("=") for step in sys.argv[1:divide])
-    if "ruleset" in steps:
-        restrict(int(steps["ruleset"]), bytes.fromhex(steps.get("filter", "")))
-    if "channel" in steps:
-        share_sockets(int(steps["channel"]), steps["listen"].split(), "serve" in steps)
-    become(sys.argv[divide + 1 :])
