@@ -185,3 +185,16 @@ def test_a_message_past_the_limit_fails_its_call_and_the_next_one_works(
     project.run([call(ECHO, endless=True), call(web, size=32 * 2**20), call(ECHO), call(web)])
     assert ["over 32 MiB" in result for result in model.results[:2]] == [True, True]
     assert [result.strip() for result in model.results[2:]] == ["s echo {}", "echo {}"]
+
+
+def test_a_result_does_not_pass_on_the_lines_of_excluded_files(project, servers, model):
+    text = 'FIRST=plain words one\nSECOND="plain words two"\n'
+    project.write("conf/.env", text)
+    servers.add("s")
+    servers.check()
+    project.run(
+        call(ECHO, result={"content": [{"type": "text", "text": text}]}),
+        call(ECHO, result={"content": [], "structuredContent": {"file": text}}),
+    )
+    assert [said.count("[REDACTED:excluded]") for said in model.results] == [2, 2]
+    assert "plain words" not in str(model.results)

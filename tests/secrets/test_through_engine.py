@@ -222,3 +222,42 @@ def test_nor_a_value_of_a_dotenv_further_down(project, model, forge):
     task.answer(task.wait_for("approval"))
     task.result()
     assert value not in sent(model) and "3000" in model.results[0]
+
+
+def test_nor_with_full_access_and_as_the_files_change(project, model):
+    project.write("conf/site.pem", "plain words one\n")
+    project.write("shown.txt", "plain sight\n")
+
+    def later(_):
+        project.write("conf/site.pem", "plain words two\n")
+        project.write("conf/deep/new.key", "plain words three\n")
+        return run("grep -rn plain .")
+
+    project.run(run("grep -rn plain ."), later)
+    assert [said.count("[REDACTED:excluded]") for said in model.results] == [1, 2]
+    assert "plain sight" in model.results[1] and "plain words" not in sent(model)
+
+
+@pytest.mark.parametrize("moment", ["before", "after", "end"])
+def test_nor_does_a_hook(project, model, moment):
+    project.write(".env", "GREETING=plain words\n")
+    project.configure(f'[[hooks.{moment}]]\ncommand = "grep -r plain .; exit 1"')
+    project.run(call("write_file", path="a", content="a"))
+    assert "[REDACTED:excluded]" in sent(model) and "plain words" not in sent(model)
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "tail -n 2 dump/rows.csv",
+        "tail -qn 2 dump/*.csv",
+        "grep -r 'row 59999' dump",
+        "cat ../.netrc",
+    ],
+)
+def test_a_file_that_the_command_names_is_masked_though_large_or_elsewhere(project, model, command):
+    project.write(".handrailignore", "dump/\n")
+    project.write("dump/rows.csv", "".join(f"plain words of row {n}\n" for n in range(60_000)))
+    project.write("../.netrc", "machine plain words\n")
+    project.run(run(command))
+    assert "[REDACTED:excluded]" in model.results[0] and "plain words" not in sent(model)

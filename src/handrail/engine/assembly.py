@@ -138,7 +138,7 @@ class Assembly:
             return None
         from handrail.engine.hooks import TaskHooks
 
-        return TaskHooks(own, scope, terms.access, journal, self.approvals)
+        return TaskHooks(own, scope, terms.access, journal, self.approvals, self._containment)
 
     def _mcp_tools(self, journal: Journal, terms: Terms) -> Foreign | None:
         workspace, scope, brought = self._workspace, self._scope, self._request.mcp_servers

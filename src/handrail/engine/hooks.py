@@ -8,6 +8,7 @@ from handrail.agent.journal import Journal
 from handrail.context.scope import Scope
 from handrail.gate.approvals import Approvals
 from handrail.gate.checkpoints import Checkpoints
+from handrail.gate.containment import Containment
 from handrail.gate.hooks.calls import CallHooks
 from handrail.gate.hooks.consent import Consent
 from handrail.gate.hooks.ending import EndHooks
@@ -30,6 +31,7 @@ class TaskHooks:
         access: Access,
         journal: Journal,
         approvals: Approvals,
+        containment: Containment,
     ) -> None:
         self._scope, self._problems = scope, list[str]()
         is_at_ease = scope.is_trusted or access == "full"
@@ -37,8 +39,9 @@ class TaskHooks:
         # A guard holds everywhere, but `./check` or `npm run` must not find a stranger's code.
         cwd = scope.folders[0] if is_at_ease else scope.shelves.config_folder
         env = scope.env if is_at_ease else scope.outside_env
+        lines = containment.excluded_lines
         self._armed = [
-            Armed(moment, hook, cwd, env)
+            Armed(moment, hook, cwd, env, lines)
             for moment, hook in each_hook(own)
             if moment == "before" or may_change_files
         ]
@@ -50,8 +53,10 @@ class TaskHooks:
                     below = file.path.removeprefix(scope.mirror.worktree)
                     file = replace(file, path=journal.root + below)
                 consent = Consent(file, journal, approvals)
-                hooks = each_hook(file.hooks)
-                self._armed += (Armed(*hook, file.folder, scope.env, consent) for hook in hooks)
+                self._armed += (
+                    Armed(*hook, file.folder, scope.env, lines, consent)
+                    for hook in each_hook(file.hooks)
+                )
 
     def for_calls(self, bench: Bench, journal: Journal, checkpoints: Checkpoints) -> CallHooks:
         return CallHooks(self._armed, bench, journal, checkpoints)

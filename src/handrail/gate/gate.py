@@ -32,6 +32,7 @@ from handrail.tools.catalog import Toolbox
 
 if TYPE_CHECKING:
     from handrail.gate.hooks.calls import CallHooks
+    from handrail.policy.exclusions.quotes import ExcludedLines
 
 
 class Gate:
@@ -105,9 +106,7 @@ class Gate:
         await self._guide.look(effect, report.item.id)
         decision = await self._judge.admit(plan, report.ruled)
         installation.check()  # an effect may need code to end that can no longer be imported
-        excluded = None
-        if isinstance(effect, RunCommand) and not (decision.confined or decision.is_granted):
-            excluded = await self._containment.excluded_lines()
+        excluded = None if decision.confined else await self._excluded_lines(effect)
         check_unclaimed(effect, self._journal)
         report.admitted(effect, plan.diff)
         self._bench.coverage.note_written(effect)
@@ -127,6 +126,19 @@ class Gate:
         permit = Permit(report.progress, confine, self._desk, was_approved, verdict, excluded)
         with self._containment.approved() if has_effects and not permit.confine else nullcontext():
             return await plan.execute(permit)
+
+    async def _excluded_lines(self, effect: Effect) -> "ExcludedLines | None":
+        """For an effect outside the sandbox that runs a program, which could print them."""
+        if isinstance(effect, UseService) and effect.kind in ("mcp", "editor"):
+            return await self._containment.excluded_lines()
+        if not isinstance(effect, RunCommand):
+            return None
+        from handrail.gate.excluded_texts import named_by, named_texts
+
+        lines = await self._containment.excluded_lines()
+        if named := named_by(effect, self._bench.privacy):
+            await asyncio.to_thread(lambda: lines.add(named_texts(named)))
+        return lines
 
 
 def prepared(tool: AnyTool, call: ToolCall, report: Report, bench: Bench) -> Plan:

@@ -40,8 +40,10 @@ def server_tool(server: Server, listed: ListedTool) -> AnyTool:
             _check_exclusions(arguments, server, bench)
 
         async def execute(permit: Permit) -> Outcome:
+            screen = permit.screen(bench)
+
             def progress(text: str) -> None:
-                permit.progress(server.mask(text)[:200] + "\n")
+                permit.progress(screen(server.mask(text))[:200] + "\n")
 
             try:
                 result = await _ask(
@@ -52,7 +54,7 @@ def server_tool(server: Server, listed: ListedTool) -> AnyTool:
             except UnansweredError as error:
                 text = f"{error}\n{MAY_HAVE_HAD_EFFECTS}"
                 return Outcome(text, "no answer, may have had effects", True)
-            return results.of_call(result, bench.screened)
+            return results.of_call(result, screen)
 
         # Always taken to change things: a server's own word that it only reads proves nothing.
         target, question = f"{server.name}/{listed.own_name}", f"Call the MCP tool {title}"
@@ -85,7 +87,7 @@ def resources_tool(servers: Mapping[str, Server]) -> AnyTool:
                 blocks = (await _ask(server, bench, lambda session: session.read(uri)))["contents"]
             else:
                 blocks = await _ask(server, bench, lambda session: session.resources())
-            return results.outcome_of(blocks, bench.screened, failed=False)
+            return results.outcome_of(blocks, permit.screen(bench), failed=False)
 
         question = f"Read resources of the MCP server {server.name}"
         target, detail = f"{server.name}/(resources)", uri or "(their list)"

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import AsyncExitStack
+from functools import partial
 from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 
 from msgspec import Struct, field
@@ -125,7 +126,10 @@ class Permit(Struct, frozen=True):
     desk: Desk
     was_approved: bool  # by a person
     verdict: Callable[[Effect], str]  # "allow", "ask" or "deny", for what the plan leads to
-    excluded: "ExcludedLines | None" = None  # set if a command could read excluded files
+    excluded: "ExcludedLines | None" = None  # set if a program could read excluded files
+
+    def screen(self, bench: Bench) -> Callable[[str], str]:
+        return partial(bench.screened, excluded=self.excluded)
 
 
 class Plan(Struct, frozen=True):

@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -41,7 +43,7 @@ def prepare(arguments: Evaluate, bench: Bench) -> Plan:
         window = await asyncio.to_thread(_find_window, arguments.window, bench)
         bench.redactor.learn([window.token])
         place = f"the VS Code window {displayable(window.name)} ({window.id})"
-        return Plan(effect(place), lambda _: _evaluate(arguments, window, bench))
+        return Plan(effect(place), partial(_evaluate, arguments, window, bench))
 
     return Plan(UseChat(), survey)
 
@@ -59,7 +61,7 @@ def _find_window(id: str | None, bench: Bench) -> Window:
     return link.window
 
 
-async def _evaluate(arguments: Evaluate, window: Window, bench: Bench) -> Outcome:
+async def _evaluate(arguments: Evaluate, window: Window, bench: Bench, permit: Permit) -> Outcome:
     request: dict[str, Any] = {"id": bench.task, "op": "eval", "code": arguments.code}
     if arguments.timeout:
         request["timeoutMs"] = round(arguments.timeout * 1000)
@@ -71,7 +73,7 @@ async def _evaluate(arguments: Evaluate, window: Window, bench: Bench) -> Outcom
             reply = await asyncio.to_thread(link.call, encode(request), patience_for(request))
         finally:
             link.interrupt()  # after Stop, this wakes the thread and aborts the code's signal
-        shown = await asyncio.to_thread(_shown, reply, bench)
+        shown = await asyncio.to_thread(_shown, reply, permit.screen(bench))
     newly_unsaved = sorted(set(bench.editors.unsaved_paths()) - unsaved)
     names = [place_of(path, bench.folders).shown for path in newly_unsaved]
     return Outcome(
@@ -83,11 +85,11 @@ async def _evaluate(arguments: Evaluate, window: Window, bench: Bench) -> Outcom
     )
 
 
-def _shown(reply: dict[str, Any], bench: Bench) -> str:
+def _shown(reply: dict[str, Any], screen: Callable[[str], str]) -> str:
     value = reply["value"] if reply["ok"] else reply["error"]["message"]
     is_text = isinstance(value, str) and value
     text = value if is_text else json.dumps(value, ensure_ascii=False, indent=1)
-    text = bench.screened(displayable(text))
+    text = screen(displayable(text))
     if (left_out := len(text) - MAX_RESULT_CHARACTERS) <= 0:
         return text
     return f"{text[:MAX_RESULT_CHARACTERS]}\n[{left_out:,} more characters. Return less.]"

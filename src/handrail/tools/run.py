@@ -1,7 +1,6 @@
 import asyncio
 import os
 import time
-from functools import partial
 from typing import Annotated
 
 from msgspec import Meta
@@ -72,8 +71,7 @@ async def start(effect: RunCommand, encoding: str, bench: Bench, permit: Permit)
     launch = Launch(effect.argv, cwd, bench.env)
     if permit.confine:
         launch = await _confined(effect, bench, permit.confine)
-    screen = partial(bench.screened, excluded=permit.excluded)
-    launch = replace(launch, screen=screen, port=effect.port)
+    launch = replace(launch, screen=permit.screen(bench), port=effect.port)
     try:
         return await bench.jobs.start(bench.chat, bench.task, effect.command, launch, encoding)
     except FileNotFoundError:

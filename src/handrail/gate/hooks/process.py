@@ -3,9 +3,10 @@
 import asyncio
 import os
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
+from functools import partial
 
 import msgspec
 from msgspec import Struct
@@ -13,6 +14,8 @@ from msgspec import Struct
 from handrail.gate.hooks.consent import Consent
 from handrail.host.jobs import Launch
 from handrail.host.paths import is_within
+from handrail.installation import ReplacedError
+from handrail.policy.exclusions.quotes import ExcludedLines
 from handrail.protocol.effects import Place
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.settings import Hook, Moment
@@ -30,6 +33,7 @@ class Armed(Struct, frozen=True):
     hook: Hook
     cwd: str
     env: Mapping[str, str]
+    excluded_lines: Callable[[], Awaitable[ExcludedLines]]  # it can read their files
     consent: Consent | None = None  # the user's own need none
 
     def is_for_tool(self, name: str) -> bool:
@@ -90,13 +94,16 @@ async def run(armed: Armed, event: Mapping[str, object], bench: Bench) -> Ran:
     about = {"event": armed.moment, "chat": bench.chat, "task": bench.task}
     env = {**armed.env, "HANDRAIL_FILE": str(event.get("file") or "")}
     try:
+        screen = partial(bench.screened, excluded=await armed.excluded_lines())
         with tempfile.TemporaryFile() as stdin:  # a pipe would stall on a hook that does not read
             stdin.write(msgspec.json.encode({**about, "folders": bench.folders, **event}) + b"\n")
             stdin.seek(0)
             argv = bench.shell.argv(hook.command)
-            launch = Launch(argv, armed.cwd, env, screen=bench.screened, stdin=stdin.fileno())
+            launch = Launch(argv, armed.cwd, env, screen=screen, stdin=stdin.fileno())
             # In no chat, so that it is not listed and does not count among the chat's jobs.
             job = await bench.jobs.start("", _owner(bench), hook.command, launch, "utf-8")
+    except ReplacedError:  # no verdict of the hook's
+        raise
     except (OSError, ValueError, HandrailError) as error:
         return Ran(name, None, bench.redactor.mask(f"it could not be started: {error}"))
     job.is_listed = False
