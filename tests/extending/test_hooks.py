@@ -93,7 +93,7 @@ def test_output_is_bounded_and_redacted_and_nothing_is_left_running(project):
     project.configure(hook("after", f"{LEAVE}; seq 200000; cat .env; exit 1"))
     assert project.run(WRITE)["files"]
     (text,) = project.model.results
-    assert "hook failed" in text and "200000\nTOKEN=" in text
+    assert "hook failed" in text and "200000\n[REDACTED:" in text
     assert len(text) < 7000 and "hunter2" not in text
     assert has_ended(beside(project, "left"))
 
@@ -289,7 +289,7 @@ def test_a_before_hook_tells_nothing_of_a_file_that_the_model_may_not_read(proje
     project.write(".handrailignore", "plans.txt")
     for path in ("plans.txt", "../outside.txt", "open.txt"):
         project.write(path, "The merger is in May.")
-    project.configure(hook("before", 'cat "$HANDRAIL_FILE"; exit 1'))
+    project.configure(hook("before", 'cut -c5- "$HANDRAIL_FILE"; exit 1'))  # no line to be masked
     reads = [call("read_file", path=path) for path in ("plans.txt", "../outside.txt", "open.txt")]
     project.run(reads, access="auto")
     excluded, outside, readable = project.model.results
@@ -345,3 +345,47 @@ def test_consent_covers_a_script_however_the_command_names_it(project, command):
     assert file.digest() == agreed
     project.write("tools/check.sh", "false")
     assert file.digest() != agreed
+
+
+@pytest.mark.parametrize(
+    ("ending", "step", "access"),
+    [
+        ("true", WRITE, "full"),
+        ("false", WRITE, "full"),
+        ("true", call("run", command="echo more >> notes"), "full"),
+        ("true", call("list_files"), "read-only"),
+    ],
+)
+def test_what_a_before_hook_changes_is_undone(project, ending, step, access):
+    project.write("notes", "mine\n")
+    project.configure(hook("before", f"echo hook >> notes; echo > stamp; {ending}"))
+    result = project.run(step, access=access)
+    assert {"notes", "stamp"} <= {file["path"] for file in result["files"]}
+    assert project.cli("undo").returncode == 0
+    assert [path.name for path in project.root.iterdir()] == ["notes"]
+    assert project.read("notes") == b"mine\n"
+
+
+def test_so_is_what_it_changes_for_a_subagent(project):
+    project.configure(hook("before", "echo > stamp", tools=["list_files"]))
+    project.run(call("subagents", tasks=[{"objective": "Look"}]), call("list_files"))
+    assert project.cli("undo").stdout == "Undid stamp\n"
+
+
+def test_a_before_hook_that_is_stopped_is_undone(project):
+    project.configure(hook("before", f"echo > stamp; {LEAVE}; sleep 600"))
+    task = project.start(WRITE)
+    wait_until(lambda: beside(project, "left"))
+    task.stop()
+    task.result()
+    assert project.cli("undo").stdout == "Undid stamp\n"
+
+
+@pytest.mark.parametrize("is_in_the_hook", [True, False])
+def test_undo_owns_up_to_a_before_hook_only_if_a_crash_cut_it_short(project, is_in_the_hook):
+    project.configure(hook("before", f"{LEAVE}; sleep {600 * is_in_the_hook}"))
+    task = project.start(WRITE, access="ask")
+    wait_until(lambda: beside(project, "left")) if is_in_the_hook else task.wait_for("approval")
+    crash(task.client)
+    shown = project.cli("chats", "show").stdout
+    assert ("Undo does not cover: what the interrupted hook changed" in shown) == is_in_the_hook

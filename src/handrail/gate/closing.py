@@ -27,6 +27,7 @@ from handrail.protocol.log import Delegated, Settled
 from handrail.protocol.messages import ToolCall, ToolResult
 
 _NAMES_IN_A_NOTICE = 5
+_HOOK_CUT_SHORT = "what the interrupted hook changed"
 
 
 def close_task(
@@ -35,6 +36,7 @@ def close_task(
     reason: str | None,
     found: Findings,
     shortfall: Shortfall | None = None,
+    code: int | None = None,
 ) -> None:
     """`found` is what the call in flight had changed, if it was a command."""
     # Where nothing had begun, the calls stay open, so that a resumed task puts them afresh.
@@ -42,7 +44,7 @@ def close_task(
     settle_calls(journal, found, journal.feed.live_items(), is_untouched)
     if not journal.parent:
         _tell_what_the_result_lacks(journal)
-    journal.end(status, reason, shortfall)
+    journal.end(status, reason, shortfall, code)
 
 
 def settle_calls(
@@ -117,12 +119,15 @@ def close_crashed_task(
     found, newest = Findings(), next(iter(journal.store.newest_items(journal.chat)), None)
     if isinstance(newest, ToolItem) and newest.status == "running":
         _close_end_hook(journal, newest)
+    elif journal.is_in_a_hook:
+        outcome = Settled(ToolResult("", "hook", ""), not_covered=(_HOOK_CUT_SHORT,))
+        journal.write(Delegated(None, outcome))
     close_open_items(journal)
     for child in map(journal.child, journal.spawned):
         if child.task_is_open:
             close_crashed_task(child, reason)
     if journal.intent and journal.intent.done:
-        found.not_covered.append("what the interrupted hook changed")
+        found.not_covered.append(_HOOK_CUT_SHORT)
     elif journal.intent and isinstance(journal.intent.effect, RunCommand):
         found.not_covered.append("what the interrupted command changed")
     elif journal.intent and getattr(journal.intent.effect, "reaches_files", False):
@@ -135,7 +140,7 @@ def close_crashed_task(
 def _close_end_hook(journal: Journal, item: ToolItem) -> None:
     """It is the only step that is stored while it runs, having no call to record an intent for."""
     outcome, unknown = unknown_outcome(ToolCall("", "hook", ""), item)
-    outcome = replace(outcome, not_covered=("what the interrupted hook changed",))
+    outcome = replace(outcome, not_covered=(_HOOK_CUT_SHORT,))
     journal.write(Delegated(None, outcome), items=[unknown])
 
 
