@@ -1,10 +1,13 @@
 """Keeps a running process from mixing its code with that of a later installation.
 
-Much is imported only when it is first needed, and an installer may have replaced it by then.
+Much is imported only when it is first needed, and an installer or git may have replaced it.
 """
 
 import os
 import sys
+import time
+from collections.abc import Sequence
+from contextlib import suppress
 
 from handrail.protocol.errors import HandrailError
 
@@ -26,6 +29,7 @@ class _Guard:
 
     def __init__(self) -> None:
         self.has_tripped = False
+        self._began = time.time_ns()
         self._dates: dict[str, int | None] = {}
 
     def look_at(self, package: str) -> None:
@@ -38,11 +42,21 @@ class _Guard:
             if self._dates.setdefault(package, date) != date:
                 self.has_tripped = True
 
-    def find_spec(self, name: str, path: object = None, target: object = None) -> None:
+    def look_at_module(self, stem: str) -> None:
+        """In a checkout, git writes only the files that differ. The others are safe to import."""
+        for file in (stem + ".py", os.path.join(stem, "__init__.py"), os.path.dirname(stem)):
+            with suppress(OSError):  # the folder tells of a module that has gone
+                # A date in the future is that of a wrong clock.
+                self.has_tripped |= self._began < os.stat(file).st_mtime_ns <= time.time_ns()
+                return
+
+    def find_spec(self, name: str, path: Sequence[str] | None, target: object = None) -> None:
         package = name.partition(".")[0]
         if package not in sys.stdlib_module_names:
             if package != "handrail":
                 self.look_at(package)
+            elif path:
+                self.look_at_module(os.path.join(path[0], name.rpartition(".")[2]))
             check()
 
 
@@ -69,6 +83,9 @@ def check() -> None:
 
 def python(*arguments: str) -> list[str]:
     """The command for a helper process of this very build."""
+    if arguments[0] == "-m" and _guard in sys.meta_path:
+        site = os.path.dirname(os.path.dirname(__file__))
+        _guard.look_at_module(os.path.join(site, *arguments[1].split(".")))
     check()
     # -P keeps the working folder, which may be the user's project, off the import path.
     return [sys.executable, "-P", *arguments]

@@ -1,53 +1,39 @@
 """The installed package is replaced while a task runs."""
 
 import json
-import shutil
 import subprocess
 import sys
 
 import psutil
 import pytest
+from support.installation import UPGRADED, Installation
 from support.processes import alive
 from support.project import HANDRAIL, wait_until
 from support.scripted_model import Say, call
 
-import handrail
 from handrail.cli import exits
 from handrail.protocol.errors import HandrailError
 
-UPGRADED = "Handrail was upgraded or removed while it ran."
 TOKEN = "ghp_" + "aB3dE5fG7h" * 3 + "J9kL1m"
 SLOW = "echo $$ > ../pid; until [ -e ../go ]; do sleep 0.02; done; echo once >> made; cat ../token"
-
-
-class Installation:
-    def __init__(self, project):
-        self._package = project.root.parent / "site" / "handrail"
-        shutil.copytree(handrail.__path__[0], self._package)
-        project.env["PYTHONPATH"] = str(self._package.parent)
-
-    def remove(self):
-        shutil.rmtree(self._package)
-
-    def upgrade(self):
-        """To a build whose modules cannot work with the old ones."""
-        shutil.rmtree(self._package, ignore_errors=True)
-        cached = shutil.ignore_patterns("__pycache__")
-        shutil.copytree(handrail.__path__[0], self._package, ignore=cached)
-        for file in self._package.rglob("*.py"):
-            file.write_bytes(file.read_bytes().replace(b"displayable", b"fit_to_show"))
 
 
 @pytest.fixture
 def installed(project):
     project.write("a.py", "x = 1\n")
     project.write("../token", TOKEN)
-    return Installation(project)
+    installation = Installation(project.root.parent)
+    project.env |= installation.env
+    return installation
+
+
+def wait_until_prepared(engine):
+    """Until it has used a wait to load the last of what ends a call."""
+    wait_until(lambda: any("distance/metrics" in m.path for m in engine.memory_maps()))
 
 
 def wait_for_the_slow_call(project, engine):
-    """Until the engine has noticed that it is slow, and has loaded the last of what ends it."""
-    wait_until(lambda: any("distance/metrics" in m.path for m in engine.memory_maps()))
+    wait_until_prepared(engine)
     return int(wait_until(lambda: project.read("../pid")))
 
 
@@ -96,13 +82,29 @@ def test_a_running_command_can_still_be_stopped(project, installed):
     assert task.result()["status"] == "cancelled" and not alive([shell])
 
 
+@pytest.mark.skipif(not psutil.LINUX, reason="it reads the engine's memory maps")
+def test_a_quick_command_during_which_it_happens_is_recorded(project, model, installed, hold):
+    project.write(".gitignore", "*.log\n")
+    command = f"rm -r {installed.package}; echo y = 2 | tee a.py made; cat ../token"
+    task = project.start(Say("Next", [call("run", command=command)], hold=hold))
+    wait_until_prepared(psutil.Process(task.client.status["pid"]))
+    hold.set()
+    result = task.result()
+    assert result["status"] == "paused" and UPGRADED in result["reason"]
+    assert [file["path"] for file in result["files"]] == ["a.py", "made"]
+    installed.upgrade()
+    resume(project)
+    assert "[exit 0]" in model.results[0] and TOKEN not in model.results[0]
+
+
+@pytest.mark.parametrize("change", ["upgrade", "pull"])
 def test_calls_that_come_after_the_upgrade_are_left_to_the_new_build(
-    project, model, installed, hold
+    project, model, installed, hold, change
 ):
     calls = [call("git", action="status"), call("write_file", path="new", content="text")]
     task = project.start(Say("Next", calls, hold=hold))
     task.wait_for("answer")
-    installed.upgrade()
+    getattr(installed, change)()
     hold.set()
     result = task.result()
     assert result["status"] == "paused" and UPGRADED in result["reason"]
@@ -110,6 +112,17 @@ def test_calls_that_come_after_the_upgrade_are_left_to_the_new_build(
         project.start(client=task.client)
     resume(project)
     assert project.read("new") == b"text" and len(model.requests) == 2
+
+
+def test_a_module_that_a_pull_has_deleted_stops_the_process_too(project, installed):
+    script = (
+        "import os, time, handrail.host, handrail.installation as it; it.guard_imports();"
+        "folder = handrail.host.__path__[0]; os.remove(folder + '/words.py');"
+        "os.utime(folder, ns=(0, time.time_ns()));"  # the file system's clock lags by a tick
+        "import handrail.host.words"
+    )
+    done = subprocess.run([sys.executable, "-c", script], env=project.env, capture_output=True)
+    assert UPGRADED.encode() in done.stderr
 
 
 def test_a_library_that_was_upgraded_alone_is_not_mixed(tmp_path):

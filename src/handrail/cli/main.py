@@ -33,8 +33,7 @@ def main() -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
-    if argv[:1] != ["server"]:  # its administrator restarts it, and nobody else could
-        installation.guard_imports()
+    installation.guard_imports()
     if not argv or argv[0].startswith("-"):
         return _run_module("interactive", argv)
     name, *rest = argv

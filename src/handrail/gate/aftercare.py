@@ -1,14 +1,18 @@
-"""Imports ahead what the end of a slow call needs: an upgrade meanwhile would take it away."""
+"""Imports ahead what the end of a call needs: an upgrade meanwhile would take it away."""
 
 import asyncio
 import importlib
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from handrail.installation import ReplacedError
 
-_SLOW_SECONDS = 0.5  # quicker calls are spared the time and the memory
+# Only a wait is used for it, so that no step is slowed. Any real model takes longer than this.
+SLOW_REPLY_SECONDS = 0.1
+SLOW_CALL_SECONDS = 0.5
 _MODULES = (
+    "handrail.host.inotify" if sys.platform == "linux" else "handrail.host.folder_changes",
     "handrail.host.reaper",
     "handrail.policy.redaction.private_keys",
     "handrail.policy.redaction.scanner",
@@ -18,9 +22,9 @@ _MODULES = (
 
 
 @contextmanager
-def importing_if_slow() -> Iterator[None]:
+def importing_after(seconds: float) -> Iterator[None]:
     loop = asyncio.get_running_loop()
-    timer = loop.call_later(_SLOW_SECONDS, loop.run_in_executor, None, _import_all)
+    timer = loop.call_later(seconds, loop.run_in_executor, None, _import_all)
     try:
         yield
     finally:

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING
 
 import msgspec
@@ -12,7 +12,7 @@ from handrail import installation
 from handrail.agent.journal import Journal
 from handrail.agent.limits import Paused
 from handrail.agent.loop import Answered
-from handrail.gate.aftercare import importing_if_slow
+from handrail.gate.aftercare import SLOW_CALL_SECONDS, SLOW_REPLY_SECONDS, importing_after
 from handrail.gate.checkpoints import Checkpoints
 from handrail.gate.conflicts import check_unclaimed
 from handrail.gate.containment import Containment
@@ -61,11 +61,13 @@ class Gate:
         has_hooks = self._hooks and self._hooks.concern(call)
         return tool is not None and tool.only_reads and not has_hooks
 
-    def idle_time(self) -> AbstractContextManager[None]:
-        return self._checkpoints.idle_time()
+    @contextmanager
+    def idle_time(self) -> Iterator[None]:
+        with self._checkpoints.idle_time(), importing_after(SLOW_REPLY_SECONDS):
+            yield
 
     async def answer(self, call: ToolCall) -> Answered:
-        with importing_if_slow():
+        with importing_after(SLOW_CALL_SECONDS):
             answered = await self._answer(call)
             return await self._hooks.after(call, answered) if self._hooks else answered
 

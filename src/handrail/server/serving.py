@@ -11,7 +11,8 @@ from contextlib import AsyncExitStack, ExitStack, contextmanager
 
 import uvicorn
 
-from handrail.protocol.errors import UsageError
+from handrail import installation
+from handrail.protocol.errors import HandrailError, UsageError
 from handrail.server.accounts.first_owner import setup_link
 from handrail.server.accounts.passwords import reset_link
 from handrail.server.app import create_app
@@ -30,6 +31,11 @@ def serve(options: Options) -> None:
     _make_data_folder(options)
     with _only_node(Database(options)), _listen(options) as listener:
         asyncio.run(_run(options.at_port(listener.getsockname()[1]), listener))
+    if installation.is_replaced():  # as a failure, so that a supervisor starts the new build
+        raise HandrailError(
+            "The node has stopped, because Handrail was upgraded or removed while it ran. "
+            "Start it again: unfinished replies and runs then go on."
+        )
 
 
 async def print_reset_link(options: Options, email: str) -> None:
@@ -114,6 +120,9 @@ class _Node(uvicorn.Server):
     def capture_signals(self) -> Iterator[None]:
         """Uvicorn's own raises the signal again, which would cut the areas' shutdown short."""
         yield
+
+    async def on_tick(self, counter: int) -> bool:
+        return await super().on_tick(counter) or installation.is_replaced()
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._services.stopping.set()

@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import sys
 from asyncio.subprocess import PIPE, Process
 from contextlib import suppress
 from typing import Any, Literal
@@ -11,6 +10,7 @@ from weakref import WeakValueDictionary
 
 import msgspec
 
+from handrail import installation
 from handrail.protocol.errors import HandrailError
 from handrail.server.options import PREFIX
 
@@ -56,7 +56,7 @@ async def _start() -> Process:
     module = "handrail.server.workflows.sandbox.worker"
     env = {name: value for name, value in os.environ.items() if not name.startswith(PREFIX)}
     return await asyncio.create_subprocess_exec(
-        sys.executable, "-P", "-m", module, stdin=PIPE, stdout=PIPE, env=env, limit=_MOST_LINE
+        *installation.python("-m", module), stdin=PIPE, stdout=PIPE, env=env, limit=_MOST_LINE
     )
 
 
