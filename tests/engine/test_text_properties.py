@@ -4,10 +4,11 @@ from unittest import mock
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from handrail.context.lines import Lines
 from handrail.host import diffs
 from handrail.host.diffs import diff
 from handrail.host.output import OutputLog
-from handrail.host.text import decode
+from handrail.host.text import decode, lines_of
 from handrail.tools import splice
 
 line = st.text("ab é\t", max_size=3)
@@ -49,6 +50,23 @@ def test_git_can_apply_every_diff(tmp_path_factory, old, old_end, new, new_end):
         ["git", "apply", "--whitespace=nowarn"], input=patch.encode(), cwd=folder, check=True
     )
     assert (folder / "f").read_bytes() == after.encode()
+
+
+@given(lines, lines, lines, lines, line, st.integers(1, 9))
+def test_skipping_equal_ends_changes_no_diff(head, old, new, tail, end, block):
+    before, after = ("".join(head * 3 + middle + tail * 3) + end for middle in (old, new))
+    whole = diff(before, after)
+    with mock.patch.object(diffs, "_BLOCK", block):
+        assert diff(before, after) == whole
+
+
+@given(lines, line, st.integers(0, 9))
+def test_lines_that_are_split_on_demand_are_the_same(parts, end, block):
+    expected = lines_of(text := "".join(parts) + end)
+    with mock.patch("handrail.context.lines._BLOCK_CHARACTERS", block):
+        found = Lines(text)
+    assert [found[n] for n in range(-len(found), len(found))] == expected * 2
+    assert found[1:] == expected[1:]
 
 
 @given(st.lists(st.integers(1, 5), max_size=30))

@@ -6,6 +6,7 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from handrail.context.documents import file_section, image_section, selection_section
+from handrail.context.lines import Lines
 from handrail.context.scope import Scope
 from handrail.context.sections import Section
 from handrail.host import ripgrep
@@ -34,7 +35,7 @@ async def attachment_section(attachment: Attachment, scope: Scope) -> Section:
             return replace(section, kind="excerpt")
         case PasteAttachment(text):
             masked = scope.mask_excerpt(text)
-            return Section("paste", digest(masked.encode())[:6], lines_of(masked))
+            return Section("paste", digest(masked.encode())[:6], Lines(masked))
         case ImageAttachment(name, image):
             scope.admit(name, is_chosen=True)
             return image_section(scope.mask(name), image.data)

@@ -1,12 +1,14 @@
 """Files and selections as sections. Unsaved text comes before the disk's."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 
+from handrail.context.lines import Lines
 from handrail.context.scope import Scope
 from handrail.context.sections import Section, quoted
 from handrail.host import files
-from handrail.host.text import as_text, displayable, lines_of
+from handrail.host.text import as_text, displayable
 from handrail.models.images import as_image, sendable
 from handrail.protocol.effects import Place
 from handrail.protocol.errors import HandrailError
@@ -27,7 +29,7 @@ async def file_section(place: Place, scope: Scope, takes_images: bool = False) -
     return Section(
         "file",
         name,
-        lines_of(scope.mask(cells or text)),
+        Lines(scope.mask(cells or text)),
         scope.limits.file_characters,
         first_line=1,
         note="Unsaved text from the editor." * is_unsaved,
@@ -44,7 +46,8 @@ async def selection_section(
 ) -> Section:
     place = scope.admit(selection.path, is_chosen)
     start, end = max(selection.start_line, 1), selection.end_line
-    shown, lines = selection.path, lines_of(scope.mask_excerpt(selection.text))
+    shown = selection.path
+    lines: Sequence[str] = Lines(scope.mask_excerpt(selection.text))
     if os.path.isabs(selection.path):
         shown = place.shown
         lines = await _lines_if_secret(place, selection.text, scope) or lines

@@ -10,6 +10,7 @@ from handrail.host.text import as_text, displayable, split_lines
 
 CONTEXT_LINES = 3
 _WORK = 4 * 10**8  # bits, and so time, that one alignment may take
+_BLOCK = 2**14  # characters that are compared at once
 
 Span = tuple[int, int, int, int]  # old[a:b] became new[c:d]
 _Chain = tuple[int, int, "_Chain | None"]
@@ -84,8 +85,7 @@ def _between_anchors(left: list[int], right: list[int]) -> list[Span]:
 def count_lines(before: bytes, after: bytes) -> tuple[int, int]:
     """Added and removed; none for binary content."""
     old, new = as_text(before), as_text(after)
-    spans = changed_spans(split_lines(old.text), split_lines(new.text)) if old and new else []
-    return totals(spans)
+    return totals(changed_spans(*_middles(old.text, new.text)[1:]) if old and new else [])
 
 
 def totals(spans: Sequence[Span]) -> tuple[int, int]:
@@ -93,10 +93,28 @@ def totals(spans: Sequence[Span]) -> tuple[int, int]:
 
 
 def diff(before: str, after: str) -> Diff:
-    old, new = split_lines(before), split_lines(after)
+    skipped, old, new = _middles(before, after)
     spans = changed_spans(old, new)
-    hunks = (format_hunk(hunk, old, new) for hunk in group_hunks(spans))
+    hunks = (format_hunk(hunk, old, new, skipped) for hunk in group_hunks(spans))
     return Diff(displayable("".join(hunks)), *totals(spans))
+
+
+def _middles(before: str, after: str) -> tuple[int, list[str], list[str]]:
+    """How many lines lie before the changes and their context, and the lines from there to their
+    end. The others are not split off, as short ones take twenty times their size."""
+    shorter, head, tail = min(len(before), len(after)), 0, 0
+    while head + _BLOCK < shorter and after.startswith(before[head : head + _BLOCK], head):
+        head += _BLOCK
+    while head + tail + 2 * _BLOCK < shorter and after.endswith(
+        before[-tail - _BLOCK : -tail or None], 0, len(after) - tail
+    ):
+        tail += _BLOCK
+    end = len(before) - tail
+    for _ in range(CONTEXT_LINES + 1):
+        head = before.rfind("\n", 0, max(head - 1, 0)) + 1
+        end = before.find("\n", end) + 1 or len(before)
+    old, new = before[head:end], after[head : end + len(after) - len(before)]
+    return before.count("\n", 0, head), split_lines(old), split_lines(new)
 
 
 def group_hunks(spans: Sequence[Span]) -> list[list[Span]]:
@@ -109,20 +127,22 @@ def group_hunks(spans: Sequence[Span]) -> list[list[Span]]:
     return hunks
 
 
-def format_hunk(hunk: Sequence[Span], old: Sequence[str], new: Sequence[str]) -> str:
+def format_hunk(
+    hunk: Sequence[Span], old: Sequence[str], new: Sequence[str], skipped: int = 0
+) -> str:
     lead = min(CONTEXT_LINES, hunk[0][0])
     trail = min(CONTEXT_LINES, len(old) - hunk[-1][1])
     position = hunk[0][0] - lead
-    old_range = _range(position, hunk[-1][1] + trail)
-    rows = [f"@@ -{old_range} +{_range(hunk[0][2] - lead, hunk[-1][3] + trail)} @@\n"]
+    old_range = _range(position, hunk[-1][1] + trail, skipped)
+    rows = [f"@@ -{old_range} +{_range(hunk[0][2] - lead, hunk[-1][3] + trail, skipped)} @@\n"]
     for a, b, c, d in hunk:
         rows += _rows(" ", old[position:a]) + _rows("-", old[a:b]) + _rows("+", new[c:d])
         position = b
     return "".join(rows + _rows(" ", old[position : position + trail]))
 
 
-def _range(start: int, end: int) -> str:
-    return f"{start + (end > start)},{end - start}"
+def _range(start: int, end: int, skipped: int) -> str:
+    return f"{skipped + start + (end > start)},{end - start}"
 
 
 def _rows(sign: str, lines: Sequence[str]) -> list[str]:
