@@ -13,6 +13,7 @@ from handrail.tools.guards import check_complete, check_unmasked
 
 MAX_EDITS = 500
 MAX_PLACES = 100_000
+MAX_SEARCHED = 10**9  # characters; each edit goes through all of the text
 
 
 class Edit(Arguments, frozen=True):
@@ -43,6 +44,7 @@ def prepare(arguments: EditFile, bench: Bench) -> Plan:
             return outdated(document, bench, edits[0].old_text)
         decoded = document.decode()
         _check_encoding(decoded, edits)
+        _check_effort(decoded.text, edits)
         places = 0
 
         def view(text: str) -> str:
@@ -87,6 +89,14 @@ def _edits(arguments: EditFile) -> list[Edit]:
             "to create a file, use write_file."
         )
     return edits
+
+
+def _check_effort(text: str, edits: list[Edit]) -> None:
+    if len(text) * len(edits) > MAX_SEARCHED:
+        raise HandrailError(
+            f"Nothing was written: a file of this size takes up to {MAX_SEARCHED // len(text)} "
+            "edits in one call. Make several calls, or use a command."
+        )
 
 
 def _check_extent(text: str, edit: Edit, places_left: int, bench: Bench) -> None:
