@@ -20,6 +20,7 @@ from handrail.mcp.schemas import Json
 
 MAX_PAGES = 100
 MAX_LISTED = 2000
+MAX_BLOCKS = 10_000
 _AS_SENT = "handrail/tools"
 _CHANGES = (types.ToolListChangedNotification, types.PromptListChangedNotification)
 
@@ -110,7 +111,7 @@ async def opened(transport: Transport, on_change: Callable[[], None]) -> AsyncIt
         transport.streams(),
         client_info=types.Implementation(name="handrail", version=handrail.__version__),
         message_handler=on_message,
-        middleware=[_keep_tools_as_sent],
+        middleware=[_keep_tools_as_sent, _drop_surplus_blocks],
         validate_tool_results=False,  # it has run by then, and the model can read it as it is
         cache=None,
     ) as client:
@@ -157,6 +158,16 @@ async def _keep_tools_as_sent(message: Any, call_next: Callable[[Any], Awaitable
         and isinstance(tool.get("inputSchema"), dict)
     ]
     return result | {"tools": needed, "_meta": {_AS_SENT: tools}}
+
+
+async def _drop_surplus_blocks(message: Any, call_next: Callable[[Any], Awaitable[Json]]) -> Json:
+    """As the SDK's objects, short blocks take fifty times their size."""
+    result = await call_next(message)
+    blocks = result.get("content")
+    if not isinstance(blocks, list) or len(blocks) <= MAX_BLOCKS:
+        return result
+    note = f"[Only {MAX_BLOCKS:,} of {len(blocks):,} parts were kept. Ask the server for less.]"
+    return result | {"content": [{"type": "text", "text": note}, *blocks[:MAX_BLOCKS]]}
 
 
 async def _all(
