@@ -4,7 +4,7 @@ import asyncio
 from contextlib import suppress
 
 import msgspec
-from aiohttp import WSMsgType, web
+from aiohttp import WebSocketError, WSCloseCode, WSMsgType, web
 
 from handrail.connector.wire import Hindrance
 from handrail.protocol import connector
@@ -36,8 +36,13 @@ class Link:
     async def receive(self) -> connector.FromConnector | None:
         """None once the socket has closed, or carries something else."""
         frame = await self._socket.receive()
+        if (
+            isinstance(data := frame.data, WebSocketError)
+            and data.code == WSCloseCode.MESSAGE_TOO_BIG
+        ):
+            self.fault = f"A message is over {connector.MAX_MESSAGE_BYTES >> 20} MiB"
         try:
-            return _MESSAGES.decode(frame.data) if frame.type is WSMsgType.TEXT else None
+            return _MESSAGES.decode(data) if frame.type is WSMsgType.TEXT else None
         except (msgspec.DecodeError, RecursionError) as error:
             self.fault = str(error)
             return None
