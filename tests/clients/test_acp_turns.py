@@ -137,9 +137,14 @@ def test_limits_and_failures_end_a_turn_with_their_cause(project, model, start_e
 
     model.play(*[Say("More", finish="length")] * 5)
     assert editor.prompt(session, "Write a lot.") == "max_tokens"
-    model.play(Fail(400, "no such luck"))
-    with pytest.raises(Refusal, match=r"-32603: .*no such luck"):
-        editor.prompt(session, "Do it.")
+    for status, words, code in [
+        (400, "max_output_tokens is not known here", -32603),
+        (400, "try `handrail setup`", -32603),
+        (401, "no such key", -32000),
+    ]:
+        model.play(Fail(status, words))
+        with pytest.raises(Refusal, match=f"{code}: .*{words}"):
+            editor.prompt(session, "Do it.")
 
 
 def test_a_task_that_reached_its_cap_goes_on_with_a_higher_one(project, model, start_editor):

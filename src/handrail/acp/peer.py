@@ -12,13 +12,14 @@ from typing import Any, BinaryIO
 import msgspec
 from msgspec import Struct
 
-from handrail.protocol.errors import HandrailError, UsageError
+from handrail.protocol.errors import HandrailError, KeyRefusedError, SetupError, UsageError
 from handrail.rpc.handshake import MAX_FRAME_BYTES
 
 Json = dict[str, Any]
 Id = int | str | None
 PARSE_ERROR, INVALID_REQUEST, NO_SUCH_METHOD, INTERNAL_ERROR = -32700, -32600, -32601, -32603
 AUTH_REQUIRED, NOT_FOUND = -32000, -32002
+SETUP_CODES = (SetupError.code, KeyRefusedError.code)  # of the engine: a model or a key is wanted
 
 
 class AcpError(Exception):
@@ -160,6 +161,6 @@ def _code_of(error: AcpError | HandrailError) -> int:
     """The engine's own codes mean other things here."""
     if isinstance(error, AcpError):
         return error.code
-    if "`handrail setup`" in str(error):  # what every error about a missing model or key advises
+    if error.code in SETUP_CODES:
         return AUTH_REQUIRED
-    return error.code if isinstance(error, UsageError) else INTERNAL_ERROR
+    return UsageError.code if isinstance(error, UsageError) else INTERNAL_ERROR

@@ -2,8 +2,10 @@
 
 from handrail.acp.asking import Asking, in_words
 from handrail.acp.content import escaped
+from handrail.acp.peer import SETUP_CODES
 from handrail.acp.screen import Screen
 from handrail.api import ApprovalItem, HandrailError, QuestionItem, ResultItem, Task
+from handrail.protocol.errors import STEP_LIMIT, OutputLimitError, SetupError
 from handrail.protocol.methods.base import Access
 
 
@@ -48,9 +50,9 @@ def stop_reason(result: ResultItem, screen: Screen) -> str:
         return "end_turn"
     if result.status == "paused":
         screen.say(escaped(how_to_go_on(result)))
-        return "max_turn_requests" if reason.endswith(" steps.") else "end_turn"
-    if "max_output_tokens" not in reason:
-        raise HandrailError(reason)
+        return "max_turn_requests" if result.code == STEP_LIMIT else "end_turn"
+    if result.code != OutputLimitError.code:
+        raise (SetupError if result.code in SETUP_CODES else HandrailError)(reason)
     screen.say(escaped(reason))
     return "max_tokens"
 

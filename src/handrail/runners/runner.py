@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Coroutine
 
 from handrail.agent.journal import Journal
-from handrail.agent.limits import Limits, Paused
+from handrail.agent.limits import Limits, Paused, code_of
 from handrail.gate.checkpoints import Checkpoints
 from handrail.gate.closing import close_task
 from handrail.installation import ReplacedError
@@ -57,7 +57,8 @@ class Runner:
                 if job and job.exit_code is not None:
                     self._journal.write(JobExited(job.id, job.exit_code))
             shortfall = self._limits.shortfall if status == "paused" else None
-            close_task(self._journal, status, reason, await self._checkpoints.end(), shortfall)
+            found = await self._checkpoints.end()
+            close_task(self._journal, status, reason, found, shortfall, code_of(self._work))
         except StoreError as error:  # the next task of this chat closes this one in the log
             self._journal.feed.show(self._journal.result("failed", str(error)))
             return "failed"

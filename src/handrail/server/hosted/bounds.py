@@ -45,10 +45,10 @@ def is_answered(journal: Journal) -> bool:
     return isinstance(last, AssistantMessage) and not last.calls
 
 
-def end(turn: Turn, status: TaskStatus, reason: str | None) -> None:
+def end(turn: Turn, status: TaskStatus, reason: str | None, code: int | None) -> None:
     journal = turn.journal
     shown = [item for item in journal.feed.live_items() if isinstance(item, ToolItem)]
     if journal.intent and shown:  # the hands have a better item for it than the intent had
         journal.write(replace(journal.intent, item=shown[0]))
     close_open_items(journal)
-    close_task(journal, status, reason and turn.redactor.mask(reason), Findings())
+    close_task(journal, status, reason and turn.redactor.mask(reason), Findings(), code=code)

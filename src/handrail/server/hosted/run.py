@@ -7,7 +7,7 @@ import msgspec
 
 from handrail.agent.feed import Feeds
 from handrail.agent.journal import Journal
-from handrail.agent.limits import Limits, Paused
+from handrail.agent.limits import Limits, Paused, code_of
 from handrail.agent.loop import Loop
 from handrail.agent.route import Measure, Route, Seat
 from handrail.agent.window import Window
@@ -60,7 +60,7 @@ class Run:
                 await turn.closing.aclose()
             except Exception:
                 log_fault(turn.redactor)
-            bounds.end(turn, *self._ending(self._work))
+            bounds.end(turn, *self._ending(self._work), code_of(self._work))
             with suppress(Paused):
                 await turn.flush()
 
