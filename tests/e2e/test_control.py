@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 from support.project import MODEL
 from support.scripted_model import Say, call
-from support.vscode_trees import trees
+from support.vscode_trees import Tree, trees
 
 from handrail.protocol import PROTOCOL_VERSION
 from handrail.rpc.client import Client
@@ -140,6 +140,22 @@ def test_the_tasks_view_shows_a_family_its_question_and_pages_of_steps(chat, win
         expect(window.editor).to_contain_text("content0")
         window.run_command("View: Toggle Maximized Panel")  # the document took the panel's place
     window.close_editors()
+
+
+def test_show_workspace_opens_its_view(chat, window, workspace):
+    panel = window.page.locator(".part.panel")
+    if panel.is_visible():
+        window.run_command("View: Toggle Panel Visibility")
+    expect(panel).to_be_hidden()
+    window.run_command("Handrail: Show Workspace")
+    try:
+        place = Tree(window, "Workspace")
+        expect(place.rows).to_be_focused()  # the Tasks view opens beside it
+        place.rows.press("Home")
+        expect(place.row(f"Root: {workspace.root}")).to_be_visible()
+    finally:
+        window.run_command("View: Toggle Panel Visibility")
+        expect(panel).to_be_hidden()
 
 
 def test_the_views_name_missing_evidence_and_restart_no_engine_unasked(chat, window, workspace):
