@@ -33,6 +33,7 @@ export interface Methods {
   "unsent/save": { params: SaveUnsent; result: Empty };
   "choices/read": { params: Params; result: Choices };
   "choices/save": { params: SaveChoices; result: Empty };
+  "choices/profile": { params: ChooseProfile; result: Choices };
   "connector/status": { params: Params; result: Connectors };
   "connector/pair": { params: PairConnector; result: PairingOffer };
   "connector/withdraw": { params: Params; result: Empty };
@@ -79,6 +80,7 @@ export interface Methods {
   "mcp/logout": { params: NamedServer; result: Saved };
   "model/list": { params: ModelChoice; result: ModelListing };
   "model/choose": { params: ModelChoice; result: ChosenModel };
+  "terms/resolve": { params: ResolveTerms; result: ResolvedTerms };
   "setup/save": { params: SaveSetup; result: SavedSetup };
   "task/list": { params: ListTasks; result: TaskListing };
   "task/read": { params: ReadTask; result: TaskDetail };
@@ -360,6 +362,10 @@ export interface Choices {
   ide_context: boolean;
   review_context: boolean;
   pinned: string[];
+}
+
+export interface ChooseProfile {
+  name: string | null;
 }
 
 export interface ChosenModel {
@@ -1304,6 +1310,23 @@ export interface RepositoryHooks {
   commands: string;
   digest: string;
   state: "allowed" | "declined" | "unasked";
+}
+
+export interface ResolveTerms {
+  given: ModelChoice;
+  is_default?: boolean;
+  profile?: string | null;
+  model?: string | null;
+  effort?: "high" | "low" | "max" | "medium" | "minimal" | "none" | "xhigh" | null;
+  access?: "ask" | "auto" | "full" | "read-only" | null;
+}
+
+export interface ResolvedTerms {
+  model: string | null;
+  base_url: string | null;
+  effort: "high" | "low" | "max" | "medium" | "minimal" | "none" | "xhigh" | null;
+  access: "ask" | "auto" | "full" | "read-only";
+  keeps_provider: boolean;
 }
 
 export interface Restored {

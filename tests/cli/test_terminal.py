@@ -2,10 +2,11 @@
 
 import json
 import signal
+from contextlib import closing
 
 from cli.screen import COMPOSER, QUESTION, Screen
-from support.project import HANDRAIL
-from support.scripted_model import Say, call
+from support.project import HANDRAIL, MODEL
+from support.scripted_model import Say, ScriptedModel, call
 
 CTRL_C, CTRL_D = "\x03", "\x04"
 
@@ -167,6 +168,22 @@ def test_continue_recalls_the_chat_and_slash_commands_change_the_next_task(proje
     assert project.read("a.txt") == b"x"
     assert model.requests[-1]["model"] == "other"
     assert "Earlier prompt" not in json.dumps(model.requests[-1])
+
+
+def test_the_given_address_and_key_serve_only_the_given_provider(project, model):
+    project.env["FOR_THE_PROXY"] = "a-key-for-the-proxy"
+    with closing(ScriptedModel()) as proxy:
+        model.play("From the usual one.")
+        proxy.play("From the proxy.")
+        given = ["--model", "openrouter:a", "--base-url", proxy.url, "--key-env", "FOR_THE_PROXY"]
+        with Screen(project, *given) as screen:
+            for chosen, reply in [(MODEL, "the usual one."), ("openrouter:b", "the proxy.")]:
+                screen.send(f"/model {chosen}")
+                screen.wait_for(f"Model: {chosen}")
+                screen.send("Hello.")
+                screen.wait_for(reply)
+    assert "Authorization" not in model.headers[-1]
+    assert proxy.headers[-1]["Authorization"] == "Bearer a-key-for-the-proxy"
 
 
 def test_the_chat_survives_its_engine(project, model):

@@ -1,7 +1,9 @@
+from contextlib import closing
+
 import pytest
 from support.acp_client import Refusal, diffs_of, text_of
 from support.project import MODEL
-from support.scripted_model import Say, call
+from support.scripted_model import Say, ScriptedModel, call
 
 WRITE = call("write_file", path="a.txt", content="x\n")
 
@@ -129,6 +131,31 @@ def test_the_model_and_the_effort_can_be_chosen(project, model, start_editor):
     for name in ("mode", "model", "effort", "colour"):
         with pytest.raises(Refusal, match=r"-32602: There is no .* Use one of"):
             choose(name, "purple")
+
+
+def test_a_session_starts_with_what_its_profile_sets(project, model, start_editor):
+    careful = {"model": "openai-compatible:careful", "effort": "low"}
+    lines = [f'{name} = "{value}"' for name, value in careful.items()]
+    project.configure("\n".join(["[profiles.careful]", 'access = "read-only"', *lines]))
+    editor = start_editor("--profile", "careful")
+    session = editor.call("session/new", cwd=str(project.root), mcpServers=[])
+    assert current(session["configOptions"]) == {"mode": "read-only", **careful}
+    editor.prompt(session["sessionId"], "Hello.")
+    assert model.requests[0]["model"] == "careful"
+
+
+def test_the_given_address_serves_only_the_given_provider(project, model, start_editor):
+    with closing(ScriptedModel()) as proxy:
+        project.env["OPENROUTER_API_KEY"] = "key"
+        project.configure(f'[providers.openai-compatible]\nbase_url = "{model.url}"')
+        editor = start_editor("--model", "openrouter:scripted", "--base-url", proxy.url)
+        session = editor.new()
+        editor.until(lambda frame: MODEL in str(frame))
+        for chosen, counts in [(MODEL, (1, 0)), ("openrouter:scripted", (1, 1))]:
+            params = {"sessionId": session, "configId": "model", "value": chosen}
+            editor.call("session/set_config_option", **params)
+            editor.prompt(session, "Hello.")
+            assert (len(model.requests), len(proxy.requests)) == counts
 
 
 def test_slash_commands(project, model, editor):

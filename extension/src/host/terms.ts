@@ -1,30 +1,35 @@
-// The composer's choices, as the fields of a task.
+// The composer's choices, as the fields of a task. The engine says what they come to.
 
-import { providerOf } from "../modelIds";
-import type { Choices, Profile, StartTask } from "../protocol.generated";
+import type {
+  Choices,
+  ModelChoice,
+  ResolvedTerms,
+  ResolveTerms,
+  StartTask,
+} from "../protocol.generated";
 import type { Engine } from "./engine";
-import { modelChoice, withAddress } from "./settings";
+import { modelChoice } from "./settings";
 
-export type Mode = NonNullable<Profile["access"]>;
+export type Mode = ResolvedTerms["access"];
 export type ChosenTerms = Pick<StartTask, "profile" | "model" | "base_url" | "effort"> & {
   access: Mode;
 };
 
-export function modeOf(choices: Choices, profile: Profile | undefined): Mode {
-  return choices.access ?? profile?.access ?? "ask";
+export async function chosenTerms(engine: Engine, choices: Partial<Choices>): Promise<ChosenTerms> {
+  const { profile } = choices;
+  const asked: ResolveTerms = {
+    given: modelChoice(),
+    is_default: true,
+    profile,
+    model: choices.model,
+    effort: choices.effort,
+    access: choices.access,
+  };
+  const { model, base_url, effort, access } = await engine.call("terms/resolve", asked);
+  return { profile, model, base_url, effort, access };
 }
 
-/** A field that is given beats the profile's, so the editor's defaults make way for the profile. */
-export async function chosenTerms(engine: Engine, choices: Choices): Promise<ChosenTerms> {
-  const { profiles } = choices.profile ? await engine.call("profile/list", {}) : { profiles: [] };
-  const profile = profiles.find(({ name }) => name === choices.profile);
-  const { model, effort } = choices;
-  const keepsProvider =
-    profile?.model && providerOf(model ?? profile.model) === providerOf(profile.model);
-  return {
-    ...(keepsProvider ? { model } : model ? await withAddress(engine, model) : modelChoice()),
-    profile: choices.profile,
-    effort,
-    access: modeOf(choices, profile),
-  };
+export async function modelInUse(engine: Engine): Promise<ModelChoice> {
+  const { model, base_url } = await chosenTerms(engine, await engine.call("choices/read", {}));
+  return { model, base_url };
 }

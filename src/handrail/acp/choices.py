@@ -3,9 +3,10 @@
 from typing import cast, get_args
 
 from handrail.acp.peer import Json
-from handrail.api import Options, UsageError
+from handrail.api import Options, UsageError, Workspace
 from handrail.protocol.messages import Effort, ModelInfo
 from handrail.protocol.methods.base import Access
+from handrail.protocol.methods.models import ModelChoice, ResolvedTerms, ResolveTerms
 
 MODES: dict[Access, tuple[str, str]] = {  # from the least access to the most
     "read-only": ("Read only", "Read and plan; change nothing"),
@@ -23,12 +24,13 @@ class Choices:
         self.model, self.effort = options.get("model") or "", options.get("effort")
         self.known: list[ModelInfo] = []
         self._options = options
-        # An address belongs to one provider: another's key must not be sent to it.
-        self._addresses = {_provider(self.model): options.get("base_url")}
+        self._given = ModelChoice(model=self.model, base_url=options.get("base_url"))
 
-    def for_a_task(self) -> Options:
-        address = self._addresses.get(_provider(self.model))
-        return self._options | Options(model=self.model, base_url=address, effort=self.effort)
+    def for_a_task(self, workspace: Workspace) -> Options:
+        asked = ResolveTerms(given=self._given, model=self.model, effort=self.effort)
+        terms = workspace.call("terms/resolve", asked, ResolvedTerms)
+        chosen = Options(model=terms.model, base_url=terms.base_url, effort=terms.effort)
+        return self._options | chosen
 
     def set(self, name: str, value: str) -> None:
         if name == "mode":
@@ -71,10 +73,6 @@ class Choices:
 
 def is_narrower(mode: Access, than: Access) -> bool:
     return list(MODES).index(mode) < list(MODES).index(than)
-
-
-def _provider(model: str) -> str:
-    return model.partition(":")[0]
 
 
 def _check(what: str, value: str, allowed: list[str]) -> None:

@@ -19,9 +19,10 @@ from handrail.protocol.items import ResultItem
 from handrail.protocol.messages import ModelInfo, ModelListing
 from handrail.protocol.methods.account import Standing
 from handrail.protocol.methods.base import Params
-from handrail.protocol.methods.models import ChosenModel, ModelChoice
+from handrail.protocol.methods.models import ChosenModel, ModelChoice, ResolvedTerms, ResolveTerms
 from handrail.protocol.methods.oversight import ListTasks, TaskListing
 from handrail.protocol.methods.tasks import HOSTED, WORKFLOW
+from handrail.rpc.agents import means_local_agent
 
 LISTING_SECONDS = 1.0  # providers that take longer to list their models are added afterwards
 
@@ -38,6 +39,7 @@ class Session:
         try:
             options = defaults.copy() if is_new else defaults | self._latest_terms()
             hosted = self._hosted_agent(options)
+            options |= self._with_profile(options)
             model = None if hosted else options.get("model")
             choice = ModelChoice(model=model, base_url=options.get("base_url"))
             options["model"] = (
@@ -88,9 +90,20 @@ class Session:
         """It shows as the session's model."""
         if model := options.get("model"):
             return model if model.startswith((HOSTED, WORKFLOW)) else None
-        if options.get("base_url") or options.get("profile"):
+        if means_local_agent(options):
             return None
         return self.workspace.call("account/standing", Params(), Standing).selection.model
+
+    def _with_profile(self, options: Options) -> Options:
+        """The session names its model and mode in every task, so they start as the profile's."""
+        asked = ResolveTerms(
+            given=ModelChoice(model=options.get("model")),
+            profile=options.get("profile"),
+            effort=options.get("effort"),
+            access=options.get("access"),
+        )
+        terms = self.workspace.call("terms/resolve", asked, ResolvedTerms)
+        return Options(model=terms.model, effort=terms.effort, access=terms.access)
 
     def _latest_terms(self) -> Options:
         """A chat keeps its model. It keeps no access that asks less than the default."""

@@ -128,7 +128,7 @@ class Turns:
         self, command: str | None, text: str, attached: list[Attachment], access: Access
     ) -> Work:
         workspace, chat = self._workspace, self._screen.session
-        options = self._choices.for_a_task()
+        options = self._choices.for_a_task(workspace)
         options |= Options(access=access, interactive=True, approve_plan=command == "approve")
         if command == "resume":
             options |= Options(max_cost=commands.cap_in(text)) if text else Options()

@@ -29,6 +29,7 @@ from handrail.protocol.methods.tasks import (
     StartTask,
     TaskReceipt,
 )
+from handrail.rpc.agents import means_local_agent
 from handrail.rpc.client import new_command_id
 
 NO_ANSWER = "No answer. Take the safest choice, and say so in your summary."
@@ -186,8 +187,8 @@ class Task:
         request = replace(request, **terms)
         if (model := request.model or "").startswith((HOSTED, WORKFLOW)):
             request.agent = model.removeprefix(HOSTED)
-        elif model or request.base_url or request.profile or request.key:
-            request.agent = ""  # the local one, whichever is selected
+        elif means_local_agent(terms):
+            request.agent = ""
         request.can_approve = any(v for k, v in self._options.items() if k not in terms)
         if request.access == "full":  # the program wrote it out: that is the confirmation
             request.confirmed_root = self._link.root

@@ -6,6 +6,7 @@ import argparse
 import os
 
 from handrail.protocol.errors import UsageError
+from handrail.rpc.agents import means_local_agent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -165,8 +166,7 @@ def given_terms(options: argparse.Namespace) -> dict[str, object]:
 
 
 def _agent(name: str | None, terms: dict[str, object]) -> str | None:
-    """Whoever names a model means the local agent, whichever is selected."""
-    names_model = any(terms[term] for term in ("model", "base_url", "key", "profile", "effort"))
+    names_model = means_local_agent(terms)
     if name == "local" or (names_model and not name):
         return ""
     if names_model:

@@ -63,7 +63,7 @@ def filled_in(request: StartTask, caller: Caller, earlier: Terms | None) -> Star
             request = replace(request, folders=list(earlier.folders))
     key = request.key and request.key.strip()
     # The profile's key must not go to a provider other than the one that it is for.
-    if not key and profile.key_variable and _is_alike(request.model, profile.model):
+    if not key and profile.key_variable and is_alike(request.model, profile.model):
         key = env.get(profile.key_variable, "").strip()
         if not key:
             raise UsageError(
@@ -74,7 +74,7 @@ def filled_in(request: StartTask, caller: Caller, earlier: Terms | None) -> Star
     if not has_rules(caller):  # a rule may choose a provider whose key must not go there
         request = replace(request, base_url=request.base_url or usual_url)
     if earlier and earlier.has_own_key and not key:
-        if request.resume and _is_alike(request.model, earlier.model):
+        if request.resume and is_alike(request.model, earlier.model):
             raise UsageError(
                 "This task ran on a key of its own, which was not kept. Give it again."
             )
@@ -127,7 +127,7 @@ def _profile(name: str | None, settings: Settings) -> ProfileSettings:
 def _beneath(request: StartTask, source: Terms | ProfileSettings) -> StartTask:
     missing = {name: getattr(source, name) for name in _NAMES if getattr(request, name) is None}
     request = replace(request, **missing)
-    if request.base_url is None and _is_alike(request.model, source.model):
+    if request.base_url is None and is_alike(request.model, source.model):
         return replace(request, base_url=source.base_url)
     return request
 
@@ -139,6 +139,6 @@ def _can_return(folders: tuple[str, ...], request: StartTask) -> bool:
     return workspace_root(folders[0]) == workspace_root(request.folders[0])
 
 
-def _is_alike(model: str | None, other: str | None) -> bool:
+def is_alike(model: str | None, other: str | None) -> bool:
     """They have the same provider."""
     return (model or "").partition(":")[0] == (other or "").partition(":")[0]

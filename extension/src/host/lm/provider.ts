@@ -5,8 +5,8 @@ import * as vscode from "vscode";
 import type { OwnModel } from "../../protocol.generated";
 import type { Engine } from "../engine";
 import { workspaceFolders } from "../folders";
-import { modelChoice, withAddress } from "../settings";
-import { type ChosenTerms, chosenTerms } from "../terms";
+import { modelChoice } from "../settings";
+import { chosenTerms } from "../terms";
 import { Consents, refusal, UNNAMED } from "./consent";
 import { fromEditor, toEditor } from "./parts";
 
@@ -67,9 +67,8 @@ class Provider implements vscode.LanguageModelChatProvider {
     const { engine } = this;
     const asker = options.requestInitiator ?? UNNAMED;
     if (!(await this.consents.given(asker))) throw refusal(asker);
-    const { model, base_url, profile }: Partial<ChosenTerms> = await (id === IN_USE
-      ? chosenTerms(engine, await engine.call("choices/read", {}))
-      : withAddress(engine, id));
+    const choices = id === IN_USE ? await engine.call("choices/read", {}) : { model: id };
+    const { model, base_url, profile } = await chosenTerms(engine, choices);
     await engine.status(); // from here on, a stop cannot overtake the request
     if (token.isCancellationRequested) return;
     const request = randomUUID();

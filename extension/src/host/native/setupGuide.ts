@@ -5,7 +5,7 @@ import type { Engine } from "../engine";
 import { installEngine } from "../installer";
 import { inform } from "../notices";
 import { offering } from "../problem";
-import { modelInUse } from "../settings";
+import { modelInUse } from "../terms";
 import { registerCommands } from "./commands";
 
 type Step = "engine" | "model";

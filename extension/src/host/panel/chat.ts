@@ -120,7 +120,7 @@ export class Chat {
 
   private async start(message: Message, request: Request, reviewed: string | null) {
     const { goesOn, followUp } = message;
-    const choices = await this.choices.read();
+    const chosen = await this.choices.resolve();
     const { chat } = await this.engine.mutate("task/start", {
       ...request,
       ...(await this.terms.of(message, this.feed.chat)),
@@ -129,7 +129,7 @@ export class Chat {
       max_cost: message.maxCost,
       reviewed,
     });
-    if (followUp !== "steer") this.terms.spend(choices);
+    if (followUp !== "steer") this.terms.spend(chosen);
     if (message.isDraft) this.draft.sentTo(chat, message.attachments);
     this.settle(message, true);
     // The snapshot covers events that came before the receipt named the chat.

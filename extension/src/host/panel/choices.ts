@@ -5,11 +5,17 @@ import type { Choices, ModelInfo, Profile, Selection } from "../../protocol.gene
 import type { Engine } from "../engine";
 import { offering, ProblemError } from "../problem";
 import { modelChoice } from "../settings";
-import { modeOf } from "../terms";
+import { chosenTerms, type ChosenTerms } from "../terms";
 import { FullAccess } from "./access";
 import { PathIds } from "./pathIds";
 import { TaskKey } from "./taskKey";
 import type { ChatView } from "./view";
+
+/** What was chosen, and what that comes to. */
+export interface Chosen {
+  choices: Choices;
+  terms: ChosenTerms;
+}
 
 /** The composer's menus. The engine keeps what was chosen, and others may change it there. */
 export class ComposerChoices {
@@ -34,9 +40,14 @@ export class ComposerChoices {
     return this.engine.call("choices/read", {});
   }
 
+  async resolve(known?: Choices): Promise<Chosen> {
+    const choices = known ?? (await this.read());
+    return { choices, terms: await chosenTerms(this.engine, choices) };
+  }
+
   /** Finds the default model anew. Having none is a problem only if nothing else would answer. */
   async load(): Promise<void> {
-    const choices = await this.read();
+    const chosen = await this.resolve(await this.read()).catch(offering("models", "retry"));
     try {
       this.selection = (await this.engine.call("account/standing", {})).selection;
       this.hasWorkflowServer = !!(await this.engine.call("workflow/setup", {})).address;
@@ -44,10 +55,11 @@ export class ComposerChoices {
       this.defaultModel = (await this.engine.call("model/choose", modelChoice())).model;
     } catch (error) {
       this.defaultModel = modelChoice().model ?? "";
-      const answers = choices.model ?? this.profileOf(choices)?.model ?? this.selection?.agent;
-      if (!answers) offering("models", "retry")(error);
+      const needsDefault =
+        this.modelOf(chosen.terms) === this.defaultModel && !chosen.choices.model;
+      if (needsDefault && !this.selection?.agent) offering("models", "retry")(error);
     } finally {
-      this.show(choices);
+      this.show(chosen);
     }
   }
 
@@ -60,7 +72,7 @@ export class ComposerChoices {
   async change(change: Partial<Choices>): Promise<void> {
     const choices = { ...(await this.read()), ...change };
     await this.engine.call("choices/save", { choices });
-    this.show(choices);
+    this.show(await this.resolve(choices));
   }
 
   async chooseModel(model: string | null): Promise<void> {
@@ -78,36 +90,28 @@ export class ComposerChoices {
 
   /** For carrying out a plan. */
   async leaveReadOnly(): Promise<void> {
-    const choices = await this.read();
-    if (this.full.granted || modeOf(choices, this.profileOf(choices)) !== "read-only") return;
+    if (this.full.granted || (await this.resolve()).terms.access !== "read-only") return;
     await this.change({ access: "ask" });
   }
 
-  /** What the profile sets replaces earlier choices. Later ones beat it. */
   async chooseProfile(name: string | null): Promise<void> {
-    const profile = this.profiles.find((offered) => offered.name === name);
-    if (profile?.access) this.full.withdraw();
-    await this.change({
-      profile: profile?.name ?? null,
-      ...(profile?.model && { model: null, effort: null }),
-      ...(profile?.effort && { effort: null }),
-      ...(profile?.access && { access: null }),
-    });
+    if (this.profiles.find((offered) => offered.name === name)?.access) this.full.withdraw();
+    this.show(await this.resolve(await this.engine.call("choices/profile", { name })));
   }
 
   async useKey(on: boolean): Promise<void> {
-    if (on) await this.key.request(this.modelOf(await this.read()));
+    if (on) await this.key.request(this.modelOf((await this.resolve()).terms));
     else this.key.forget();
-    this.show(await this.read());
+    this.show(await this.resolve());
   }
 
   async useWorktree(on: boolean): Promise<void> {
     this.inWorktree = on;
-    this.show(await this.read());
+    this.show(await this.resolve());
   }
 
-  modelOf(choices: Choices): string {
-    return choices.model ?? this.profileOf(choices)?.model ?? this.defaultModel;
+  modelOf(terms: ChosenTerms): string {
+    return terms.model ?? this.defaultModel;
   }
 
   async pin(path: string): Promise<void> {
@@ -119,18 +123,17 @@ export class ComposerChoices {
     await this.change({ pinned: (await this.read()).pinned.filter((other) => other !== path) });
   }
 
-  show(choices: Choices): void {
+  show({ choices, terms }: Chosen): void {
     const chip = (path: string): Chip => {
       return { id: this.pins.idOf(path), kind: "pinned", label: basename(path), tooltip: path };
     };
-    const profile = this.profileOf(choices);
     const agent = this.selection?.agent;
     this.view.show({
       setup: {
-        model: this.modelOf(choices),
+        model: this.modelOf(terms),
         isDefaultModel: !choices.model,
-        effort: choices.effort ?? profile?.effort ?? null,
-        access: this.full.granted ? "full" : modeOf(choices, profile),
+        effort: terms.effort ?? null,
+        access: this.full.granted ? "full" : terms.access,
         ideContext: choices.ide_context,
         reviewContext: choices.review_context,
         pinned: choices.pinned.map(chip),
@@ -142,9 +145,5 @@ export class ComposerChoices {
         agent: agent ? { name: agent.name, isWorkflow: isWorkflow(agent.id) } : null,
       },
     });
-  }
-
-  private profileOf({ profile }: Choices): Profile | undefined {
-    return this.profiles.find(({ name }) => name === profile);
   }
 }

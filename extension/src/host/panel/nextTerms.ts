@@ -1,8 +1,8 @@
 import * as vscode from "vscode";
-import type { Choices, TaskSummary } from "../../protocol.generated";
+import type { TaskSummary } from "../../protocol.generated";
 import type { Engine } from "../engine";
-import { chosenTerms, type ChosenTerms } from "../terms";
-import type { ComposerChoices } from "./choices";
+import type { ChosenTerms } from "../terms";
+import type { Chosen, ComposerChoices } from "./choices";
 import type { Message } from "./chat";
 
 /** What a message from the view asks its task to run under. */
@@ -16,7 +16,7 @@ export class NextTerms {
   ) {}
 
   async mark(): Promise<void> {
-    this.before = await chosenTerms(this.engine, await this.choices.read());
+    this.before = (await this.choices.resolve()).terms;
   }
 
   get isMarked(): boolean {
@@ -29,11 +29,10 @@ export class NextTerms {
   }
 
   async of({ readOnly, goesOn, followUp }: Message, chat: string | undefined) {
-    const choices = await this.choices.read();
-    const chosen = await chosenTerms(this.engine, choices);
+    const { terms: chosen } = await this.choices.resolve();
     // It joins a task that has its terms, so Full access and a key wait for the next.
     if (followUp === "steer") return { ...chosen, trusted: vscode.workspace.isTrusted };
-    const shown = this.choices.modelOf(choices);
+    const shown = this.choices.modelOf(chosen);
     const terms = goesOn === "resume" ? this.changesIn(chosen, shown) : chosen;
     // Left open, the model of a follow-up or a plan would be that of the task before it.
     if (followUp ?? goesOn === "approve_plan") terms.model ??= shown;
@@ -50,11 +49,11 @@ export class NextTerms {
   }
 
   /** The engine has taken a message with these terms. */
-  spend(choices: Choices): void {
+  spend(chosen: Chosen): void {
     this.choices.full.withdraw();
     this.choices.key.forget();
     this.choices.inWorktree = false;
-    this.choices.show(choices);
+    this.choices.show(chosen);
   }
 
   /** A resumed task keeps what the user has not changed since. */

@@ -27,40 +27,37 @@ _ALLOWED = {"effort": EFFORTS, "access": tuple(ACCESS_MODES)}
 class Choices:
     def __init__(self, settings: Json, connect: Callable[[], Client]) -> None:
         self._settings, self._connect = settings, connect
-        self._profile = self._find_profile(settings["profile"])
-        self._model = self._hosted() or self._choose(self._value("model"), settings["base_url"])
+        self._check_profile(settings["profile"])
+        given = {name: settings[name] for name in ("model", "base_url")}
+        self._model = self._hosted() or self._choose(self._resolve(given, settings))
+        self._given, self._key = given | {"model": self._model}, settings["key"]
 
     def __str__(self) -> str:
-        profile = f"profile: {self._profile['name']} · " if self._profile else ""
-        return one_line(
-            f"{profile}{self._model} · access: {self._value('access') or DEFAULT_ACCESS}"
-        )
+        profile = f"profile: {name} · " if (name := self._settings["profile"]) else ""
+        return one_line(f"{profile}{self._model} · access: {self._value('access')}")
 
     def change(self, setting: str, value: str) -> None:
         if value and value not in _ALLOWED[setting]:
             raise UsageError(f"The {setting} is one of: {', '.join(_ALLOWED[setting])}.")
         self._settings[setting] = value or self._settings[setting]
-        default = DEFAULT_ACCESS if setting == "access" else "the default"
-        say(f"{setting.capitalize()}: {self._value(setting) or default}")
+        say(f"{setting.capitalize()}: {self._value(setting) or 'the default'}")
 
     def change_model(self, wanted: str) -> None:
         if wanted:
-            # One provider's address and key must not be used with another.
-            is_alike = wanted.partition(":")[0] == self._model.partition(":")[0]
-            kept = {
-                name: self._settings[name] if is_alike else None for name in ("base_url", "key")
-            }
-            self._model = self._choose(wanted, kept["base_url"])
-            self._settings.update(kept, model=wanted, agent="")
+            terms = self._resolve(self._given, {"model": wanted})
+            self._model = self._choose(terms)
+            key = self._key if terms["keeps_provider"] else None
+            self._settings.update(model=wanted, base_url=terms["base_url"], key=key, agent="")
         say(f"Model: {self._model}")
 
     def change_profile(self, name: str) -> None:
         if not name:
             self._list_profiles()
             return
-        profile = self._find_profile(None if name == "-" else name)
-        self._model, self._profile = self._choose(profile.get("model"), None), profile
-        self._settings.update(dict.fromkeys(_OF_A_PROFILE), profile=profile.get("name"), agent="")
+        self._check_profile(profile := None if name == "-" else name)
+        self._model = self._choose(self._resolve({}, {"profile": profile}))
+        self._given, self._key = {"model": self._model}, None
+        self._settings.update(dict.fromkeys(_OF_A_PROFILE), profile=profile, agent="")
         say(f"Now {self}")
 
     def end_full_access(self) -> None:
@@ -81,18 +78,20 @@ class Choices:
         return HOSTED + name if name else None
 
     def _value(self, setting: str) -> str | None:
-        return self._settings[setting] or self._profile.get(setting) or None
+        value: str | None = self._resolve({}, self._settings)[setting]
+        return value
+
+    def _resolve(self, given: Json, chosen: Json) -> Json:
+        asked = {name: chosen.get(name) for name in ("profile", "model", "effort", "access")}
+        return self._connect().call("terms/resolve", asked | {"given": given})
 
     def _profiles(self) -> dict[str, Json]:
         return {each["name"]: each for each in self._connect().call("profile/list")["profiles"]}
 
-    def _find_profile(self, name: str | None) -> Json:
-        if name is None:
-            return {}
-        if name not in (profiles := self._profiles()):
+    def _check_profile(self, name: str | None) -> None:
+        if name is not None and name not in (profiles := self._profiles()):
             known = f"Use one of: {', '.join(profiles)}." if profiles else "config.toml has none."
             raise UsageError(f"There is no profile {name}. {known}")
-        return profiles[name]
 
     def _list_profiles(self) -> None:
         rows = [
@@ -105,6 +104,6 @@ class Choices:
         ]
         print_rows(rows) if rows else say("There is none. Add [profiles.NAME] to config.toml.")
 
-    def _choose(self, model: str | None, base_url: str | None) -> str:
-        choice = {"model": model, "base_url": base_url}
+    def _choose(self, terms: Json) -> str:
+        choice = {name: terms[name] for name in ("model", "base_url")}
         return str(self._connect().call("model/choose", choice)["model"])

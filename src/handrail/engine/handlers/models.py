@@ -1,12 +1,20 @@
 import asyncio
 
+from handrail.engine.choosing import resolved
 from handrail.engine.connection import Connection
 from handrail.engine.routes import has_rules
 from handrail.engine.service import Service
 from handrail.engine.setup import save_setup
 from handrail.models import registry
 from handrail.protocol.messages import ModelListing
-from handrail.protocol.methods.models import ChosenModel, ModelChoice, SavedSetup, SaveSetup
+from handrail.protocol.methods.models import (
+    ChosenModel,
+    ModelChoice,
+    ResolvedTerms,
+    ResolveTerms,
+    SavedSetup,
+    SaveSetup,
+)
 
 
 async def model_list(engine: Service, params: ModelChoice, client: Connection) -> ModelListing:
@@ -24,6 +32,10 @@ async def model_choose(engine: Service, params: ModelChoice, client: Connection)
             raise lineup.refusal()
         return ChosenModel(lineup.queue[0].model)
     return ChosenModel(await registry.choose_model(params.model, params.base_url, caller))
+
+
+async def terms_resolve(engine: Service, params: ResolveTerms, client: Connection) -> ResolvedTerms:
+    return resolved(params, engine.workspace, client.env)
 
 
 async def setup_save(engine: Service, params: SaveSetup, client: Connection) -> SavedSetup:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from msgspec.structs import replace
 
 from handrail.agent.limits import Limits, Paused
+from handrail.engine.choosing import resolved
 from handrail.engine.lm.masking import masked_message, masked_tool
 from handrail.engine.lm.messages import from_editor, size_of
 from handrail.engine.routes import open_route
@@ -20,7 +21,7 @@ from handrail.protocol.errors import UsageError
 from handrail.protocol.messages import Image, ModelInfo, Text, ToolCall, Usage
 from handrail.protocol.methods.composer import Choices
 from handrail.protocol.methods.lm import AskOwnModel, LmEnding, LmFailure, OwnModel, OwnModels
-from handrail.protocol.methods.models import ModelChoice
+from handrail.protocol.methods.models import ModelChoice, ResolveTerms
 from handrail.protocol.methods.tasks import StartTask
 from handrail.records.budget import Budget
 from handrail.records.caps import SETTING_NAMES
@@ -35,8 +36,8 @@ async def own_models(
 ) -> OwnModels:
     caller = _lender(workspace, env)
     listing = await registry.list_models(asked.model, asked.base_url, caller)
-    profile = caller.settings.profiles.get(chosen.profile or "")
-    usual = chosen.model or (profile and profile.model) or registry.named_model(asked.model, caller)
+    terms = ResolveTerms(given=asked, is_default=True, profile=chosen.profile, model=chosen.model)
+    usual = registry.named_model(resolved(terms, workspace, env).model, caller)
     in_use = next((info for info in listing.models if info.id == usual), ModelInfo(""))
     return OwnModels([_own(None, in_use), *(_own(info.id, info) for info in listing.models)])
 

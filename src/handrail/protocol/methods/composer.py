@@ -38,9 +38,16 @@ class SaveChoices(Params, kw_only=True):
     choices: Choices
 
 
+class ChooseProfile(Params, kw_only=True):
+    """What the profile sets replaces earlier choices. Later ones beat it."""
+
+    name: str | None
+
+
 METHODS: Table = {
     "unsent/read": (ReadUnsent, Unsent),
     "unsent/save": (SaveUnsent, Empty),
     "choices/read": (Params, Choices),
     "choices/save": (SaveChoices, Empty),
+    "choices/profile": (ChooseProfile, Choices),
 }

@@ -4,7 +4,8 @@ import type { ProviderState } from "../../../protocol.generated";
 import type { Block } from "../../../pageMessages";
 import { keepKey } from "../../keys";
 import { describe } from "../../problem";
-import { modelChoice, modelInUse } from "../../settings";
+import { modelChoice } from "../../settings";
+import { modelInUse } from "../../terms";
 import type { Act, Section, Services } from "../section";
 
 export const models: Section = async function* (services) {
@@ -60,8 +61,8 @@ async function chooseDefault({ engine }: Services): Promise<string | undefined> 
   const { model: inUse } = await engine.call("model/choose", await modelInUse(engine));
   if (inUse === model) return `The default is ${model}.`;
   return (
-    `The default is ${model}, but the chat's model menu, handrail.model or HANDRAIL_MODEL ` +
-    `comes first and names ${inUse}.`
+    `The default is ${model}, but the chat's model menu, its profile, handrail.model or ` +
+    `HANDRAIL_MODEL comes first and names ${inUse}.`
   );
 }
 
