@@ -1,53 +1,42 @@
 """Goes just past and far past the engine's stated limits, under caps on its memory and CPU time."""
 
+import base64
 import gzip
 import json
-import os
 import re
 import ssl
-from collections.abc import Callable
-from contextlib import suppress
-from typing import NamedTuple
+from contextlib import closing, suppress
 
 import pytest
 import trustme
+from context.composer import attached, diagnostic, section
 from support.caps import cap
 from support.l2m import L2mServer, patch
-from support.mcp_server import tool
-from support.mcp_setup import Servers, notices
+from support.limits import (
+    CPU_SECONDS,
+    HUGE,
+    IMAGE,
+    KIB,
+    MEGABYTES,
+    MIB,
+    Limit,
+    check_engine,
+    pouring,
+    shown,
+    sparse,
+    told,
+)
+from support.mcp_http import HttpServer
+from support.mcp_server import text, tool
+from support.mcp_setup import Servers
 from support.pictures import png
-from support.project import MODEL
+from support.project import wait_until
 from support.scripted_model import Call, call
 from support.web import FAKE_INTERNET, PUBLIC, Site, redirect, reply
 
-from handrail.protocol.errors import HandrailError
 from handrail.rpc.client import new_command_id
 
 pytestmark = pytest.mark.on_demand
-
-MEGABYTES, CPU_SECONDS = 600, 15
-KIB, MIB, HUGE = 2**10, 2**20, 10**11
-IMAGE = 3_750_000
-
-
-class Limit(NamedTuple):
-    most: int
-    far: int
-    said: str  # a pattern
-    attempt: Callable  # takes the project and an amount, and gives what it was told
-
-
-def sparse(project, path, size, start=b"text\n" * 2000):
-    os.truncate(file := project.write(path, start), size)
-    return str(file)
-
-
-def told(project, *calls):
-    with open(project.home / "config.toml", "a") as settings:  # or large calls would be compacted
-        settings.write(f'\n[models."{MODEL}"]\ncontext_window = 20_000_000\n')
-    result = project.start(*calls).result()
-    assert result["status"] == "done", result
-    return project.model.results[-1]
 
 
 def calling(name, arguments):
@@ -72,11 +61,6 @@ def on_sparse_file(path, request, **start):
         return told(project, request)
 
     return attempt
-
-
-def shown(task):
-    result = task.result()
-    return "\n".join([*notices(task), result.get("reason") or ""])
 
 
 def attaching(path, **start):
@@ -160,16 +144,6 @@ def fallbacks(project, number):
         project.configure("")
 
 
-def pouring(media_type, piece, size, start=b""):
-    def send(handler):
-        handler.rfile.read(int(handler.headers.get("Content-Length", 0)))
-        reply(start, media_type=media_type)(handler)
-        for _ in range(0, size, len(piece)):
-            handler.wfile.write(piece)
-
-    return send
-
-
 def from_a_model(piece):
     def attempt(project, size):
         with Site() as site:
@@ -218,6 +192,18 @@ def from_a_workflow(piece):
     return attempt
 
 
+def downloading(project, size):
+    with L2mServer() as server, Site(PUBLIC) as site:
+        site.pages["/"] = pouring("text/plain", b"x" * 64 * KIB, size)
+        server.serve(project)
+        link = {"filename": "f", "downloadUrl": f"{site.url}/"}
+        server.play({"message": "Here.", "attachments": [link]})
+        task = project.start(agent="workflow:")
+        offer = task.wait_for("attachment")
+        task.result()
+        return json.dumps(task.mutate("attachment/save", id=offer["id"], path=str(project.root)))
+
+
 def proposed(diff):
     def attempt(project, amount):
         with L2mServer() as server:
@@ -253,11 +239,14 @@ def from_mcp(arguments):
     return attempt
 
 
-def from_mcp_by_http(project, size):
-    with Site() as site:
-        site.pages["/"] = pouring("application/json", b" " * 64 * KIB, size)
-        (servers := Servers(project)).configure("s", {"url": f"{site.url}/"})
-        return servers.check()["s"]["summary"]
+def from_mcp_by_http(media_type, piece=b" " * 64 * KIB, start=b""):
+    def attempt(project, size):
+        with Site() as site:
+            site.pages["/"] = pouring(media_type, piece, size, start)
+            (servers := Servers(project)).configure("s", {"url": f"{site.url}/"})
+            return servers.check()["s"]["summary"]
+
+    return attempt
 
 
 def mcp_tools(project, number):
@@ -265,8 +254,157 @@ def mcp_tools(project, number):
     return json.dumps(servers.check())
 
 
+def mcp_pictures(number, size):
+    data = base64.b64encode(PICTURE.ljust(size, b"\0")).decode()
+    return {"content": [{"type": "image", "mimeType": "image/png", "data": data}] * number}
+
+
+def mcp_result(result):
+    """By HTTP, so that the model need not spell the result out."""
+
+    def attempt(project, amount):
+        with closing(HttpServer((servers := Servers(project)).log("s"))) as server:
+            server.behaviour.tools_call = lambda *_: result(amount)
+            servers.configure("s", {"url": server.url})
+            servers.check()
+            said = told(project, call("mcp__s__echo"), read_on)
+            return project.model.results[0] + said
+
+    return attempt
+
+
+def read_on(request):
+    kept = re.search(
+        r'(\S+) more characters: \w+ with id="(.*)"', request["messages"][-1]["content"]
+    )
+    if not kept:
+        return "Done."
+    return call("mcp_more", id=kept[2], start=int(kept[1].strip("[").replace(",", "")) + 100)
+
+
+def hook(moment, command, more=""):
+    return f"[[hooks.{moment}]]\ncommand = '{command}'\n{more}"
+
+
+def loud_hook(moment):
+    def attempt(project, size):
+        project.configure(hook(moment, f"yes ab | head -c {size + 1}; exit 1"))
+        said = told(project, call("list_files"))
+        assert len(said) < 6500
+        return said
+
+    return attempt
+
+
+def slow_hook(project, seconds):
+    project.configure(hook("before", f"yes & sleep {seconds}", "timeout = 1"))
+    return told(project, call("list_files"))
+
+
+def failing_end_hook(project, times):
+    command = f"echo >> ../tries; test $(wc -l < ../tries) -gt {times}"
+    project.configure(hook("end", command))
+    try:
+        return shown(project.start(call("write_file", path="f", content="a")))
+    finally:
+        project.configure("")
+
+
+def sending(attachments):
+    return lambda project, amount: shown(project.start(attachments=attachments(project, amount)))
+
+
+def selection(project, lines):
+    text, path = "ab\n" * lines, str(project.write("f", "ab\n"))
+    return [{"type": "selection", "path": path, "start_line": 1, "end_line": lines, "text": text}]
+
+
+def pasted_picture(_, size):
+    image = {"type": "image", "media_type": "image/png"}
+    image["data"] = base64.b64encode(PICTURE.ljust(size, b"\0")).decode()
+    return [{"type": "picture", "name": "pasted.png", "image": image}]
+
+
+def attached_files(size):
+    def attachments(project, number):
+        text = "ab\n" * (size // 3)
+        return [attached(project.write(f"f{n}", text)) for n in range(number)]
+
+    return attachments
+
+
+def attached_folder(project, number):
+    for n in range(number):
+        project.write(f"d/file{n:07}", "")
+    return [attached(project.root / "d")]
+
+
+def previewed(project, **params):
+    defaults = {"prompt": "needle", "folders": [str(project.root)], "trusted": True}
+    return project.connect().call("context/preview", defaults | params)["text"]
+
+
+def many_diagnostics(project, number):
+    found = [diagnostic(project.write("f", "a\n"), 1, "Wrong")] * number
+    return previewed(project, editor={"diagnostics": found})
+
+
+def large_diff(project, lines):
+    project.write("f", "a\n")
+    project.commit()
+    project.write("f", "ab\n" * lines)
+    return previewed(project)
+
+
+def ranked_by_text(project, size):
+    project.write("small.txt", "needle\n")
+    sparse(project, "large.txt", size, start=b"needle\n" * 70_000)
+    return " ".join(section(previewed(project), "related_paths"))
+
+
+def filling_the_index(project, number):
+    project.configure("[context]\nindex_megabytes = 1")
+    for n in range(number):
+        project.write(f"f{n}.txt", "".join(f"needle {n * 1000 + k}\n" for k in range(1000)))
+    previewed(project)
+
+    def megabytes():
+        return sum(f.stat().st_size for f in project.home.glob("workspaces/*/index/*.db")) / 10**6
+
+    return f"{wait_until(lambda: round(megabytes()))} MB"
+
+
+def removing(size):
+    def attempt(project, number):
+        for n in range(number):
+            project.write(f"d{n // 5000}/f{n}", (b"%d " % n).ljust(size, b"a"))
+        return shown(project.start(call("run", command="rm -r d*")))
+
+    return attempt
+
+
+def undoing_a_tracked_file(project, size):
+    sparse(project, "f", size)
+    project.commit()
+    return shown(project.start(call("run", command="rm f")))
+
+
 def edits(number):
     return {"path": "f", "edits": [{"old_text": "a", "new_text": "a"}] * number}
+
+
+def spread(word, number, size, filler):
+    between = filler * ((size // number - 12) // len(filler))
+    return "".join(f"{between}{word} {n:06}\r\n" for n in range(number))
+
+
+def spread_edits(size, filler):
+    def attempt(project, number):
+        project.write("f", spread("old", number, size, filler))
+        changes = [{"old_text": f"old {n:06}", "new_text": f"new {n:06}"} for n in range(number)]
+        return told(project, call("edit_file", path="f", edits=changes))
+
+    return attempt
 
 
 def citing(number=1, fact="A fact."):
@@ -275,6 +413,7 @@ def citing(number=1, fact="A fact."):
 
 READ = {"name": "read_file", "path": "f"}
 REPLACE = {"name": "edit_file", "path": "f", "old_text": "a", "replace_all": True}
+CODE = "value = some_function(value);\r\n"
 PICTURE = png(0, 0, 0)
 COMMENT = b": " + b"x" * 64 * KIB + b"\n\n"
 WORDS = b"data: %s\n\n" % json.dumps({"choices": [{"delta": {"content": "a " * 30_000}}]}).encode()
@@ -297,6 +436,7 @@ LIMITS = {
         32 * MIB, HUGE, "32 MiB", on_sparse_file("f", call(**REPLACE, new_text="b"))
     ),
     "edit: edits": Limit(500, 200_000, "up to 500 edits", calling("edit_file", edits)),
+    "edit: edits of a large file": Limit(32, 500, "up to 32 edits", spread_edits(31 * 10**6, CODE)),
     "edit: places": Limit(
         100_000, 32 * MIB, "100,000 places", on_file(lambda n: "a" * n, **REPLACE, new_text="b")
     ),
@@ -351,8 +491,31 @@ LIMITS = {
         "Not all was sent",
         lambda p, n: shown(p.start(attachments=[{"type": "paste", "text": "a" * n}])),
     ),
+    "paste: lines": Limit(
+        20_000,
+        12 * 10**6,
+        "Not all was sent",
+        sending(lambda _, n: [{"type": "paste", "text": "ab\n" * n}]),
+    ),
+    "attachment: selection": Limit(4000, 12 * 10**6, "Not all was sent", sending(selection)),
+    "attachment: pasted image": Limit(IMAGE, 45 * MIB, "3,750,000", sending(pasted_picture)),
+    "attachment: folder": Limit(1000, 50_000, "Not all was sent", sending(attached_folder)),
+    "attachments: small": Limit(20, 5000, "no room", sending(attached_files(3000))),
+    "attachments: large": Limit(5, 40, "no room", sending(attached_files(4 * MIB))),
+    "context: diagnostics": Limit(50, 200_000, "Only 50 of", many_diagnostics),
+    "context: diff": Limit(7000, 10**7, "Cut: only|Binary files", large_diff),
+    "index: file": Limit(512 * KIB, HUGE, r"^\|small.txt$", ranked_by_text),
+    "index: size": Limit(300, 5000, "^1 MB", filling_the_index),
+    "hook: output before": Limit(6000, 10**9, "left out", loud_hook("before")),
+    "hook: output after": Limit(6000, 10**9, "left out", loud_hook("after")),
+    "hook: time": Limit(60, 10**6, "timeout of 1 s", slow_hook),
+    "hook: returns": Limit(3, 10**6, "after 3 more attempts", failing_end_hook),
     "prompt file": Limit(256 * KIB, HUGE, "256 KiB", prompt_file),
     "undo: file": Limit(8 * MIB, HUGE, "Undo does not cover: f", undoing),
+    "undo: tracked file": Limit(32 * MIB, 500 * MIB, "not cover: f", undoing_a_tracked_file),
+    "undo: files at once": Limit(10_000, 50_000, "Undo does not cover", removing(10)),
+    "undo: bytes at once": Limit(16, 31, "Undo does not cover", removing(8 * MIB)),
+    "undo: copies": Limit(32, 120, "Undo does not cover", removing(8 * MIB)),
     "waiting messages": Limit(50, 10**6, "50", waiting_messages),
     "fallbacks": Limit(10, 10_000, "10", fallbacks),
     "frame": Limit(64 * MIB, HUGE, "64 MiB", frame),
@@ -383,6 +546,7 @@ LIMITS = {
     ),
     "workflow: event": Limit(16 * MIB, HUGE, "16 MB", from_a_workflow(b"x" * 64 * KIB)),
     "workflow: stream": Limit(256 * MIB, HUGE, "256 MB", from_a_workflow(COMMENT)),
+    "workflow: attachment": Limit(25 * 10**6, HUGE, "25,000,000 bytes", downloading),
     "patch: characters": Limit(2 * MIB, 15 * 10**6, "2,097,152", proposed(lambda _, n: "+" * n)),
     "patch: lines": Limit(100_000, 10**6, "100,000 lines", proposed(lambda _, n: "+\n" * n)),
     "patch: files": Limit(200, 20_000, "200 files", proposed(creations)),
@@ -391,22 +555,51 @@ LIMITS = {
         10**6, 30 * 10**6, "1,000,000 lines", proposed(change_to_a_long_file)
     ),
     "mcp: line": Limit(32 * MIB, 100 * MIB, "over 32 MiB", from_mcp(lambda n: {"size": n})),
-    "mcp: body": Limit(32 * MIB, HUGE, "over 32 MiB", from_mcp_by_http),
+    "mcp: body": Limit(32 * MIB, HUGE, "over 32 MiB", from_mcp_by_http("application/json")),
+    "mcp: event": Limit(
+        32 * MIB, HUGE, "over 32 MiB", from_mcp_by_http("text/event-stream", start=b"data: ")
+    ),
+    "mcp: fields of an event": Limit(
+        3_100_000,
+        HUGE,
+        "500,000 fields",
+        from_mcp_by_http("text/event-stream", b'"a":1,' * 9000, b"data: {"),
+    ),
     "mcp: text": Limit(20_000, 30 * MIB, "mcp_more", from_mcp(lambda n: {"size": n})),
+    "mcp: kept text": Limit(MIB, 31 * MIB, "was not kept", mcp_result(lambda n: text("a" * n))),
+    "mcp: blocks": Limit(
+        10_000,
+        240_000,
+        "Only 10,000 of",
+        mcp_result(lambda n: {"content": text("a")["content"] * n}),
+    ),
+    "mcp: fields": Limit(
+        500_100,
+        2 * 10**6,
+        "500,000 fields",
+        mcp_result(lambda n: text("a") | {"structuredContent": {"rows": [{"a": 1}] * n}}),
+    ),
+    "mcp: images": Limit(
+        4, 10_000, r"\[image 4\]\n.*not passed on", mcp_result(lambda n: mcp_pictures(n, 0))
+    ),
+    "mcp: image": Limit(IMAGE, 23 * MIB, "not passed on", mcp_result(lambda n: mcp_pictures(1, n))),
     "mcp: tools": Limit(2000, 100_000, "first 2,000", mcp_tools),
 }
+
+
+@pytest.mark.parametrize(
+    ("number", "size", "filler"),
+    [(500, 2 * 10**6, CODE), (32, 31 * 10**6, CODE), (1, 31 * 10**6, "a\r\n")],
+    ids=["many edits", "large file", "short lines"],
+)
+def test_the_most_edits_that_a_file_takes_do_land(project, number, size, filler):
+    cap(project.connect().status["pid"], MEGABYTES, CPU_SECONDS)
+    assert f"+{number} -{number}" in spread_edits(size, filler)(project, number)
+    assert project.read("f") == spread("new", number, size, filler).encode()
 
 
 @pytest.mark.parametrize("how_far", ["just", "far"])
 @pytest.mark.parametrize("name", LIMITS)
 def test_past_a_limit_the_engine_says_so_and_goes_on(project, name, how_far):
     project.env["PYTHONPATH"] = FAKE_INTERNET
-    limit, engine = LIMITS[name], project.connect().status["pid"]
-    cap(engine, MEGABYTES, CPU_SECONDS)
-    try:
-        said = limit.attempt(project, limit.far if how_far == "far" else limit.most + 1)
-    except HandrailError as error:
-        said = str(error)
-    assert re.search(limit.said, said), f"{said[:300]} … {said[-300:]}"
-    task = project.start("Fine.", agent="")
-    assert (task.result()["text"], task.client.status["pid"]) == ("Fine.", engine)
+    check_engine(project, LIMITS[name], how_far)

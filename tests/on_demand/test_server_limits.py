@@ -1,20 +1,33 @@
 """Goes just past and far past the server's stated limits, under caps on its memory and CPU time."""
 
 import http.client
+import itertools
 import re
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from datetime import timedelta
 
+import httpx
 import pytest
 from support.abilities import HostedAgent
 from support.caps import cap
 from support.hosted import HostedChat
+from support.limits import pouring
+from support.mcp_http import HttpServer
 from support.scripted_model import call
 from support.team import PASSWORD
+from support.web import Site
 from support.workflows import END, START, Flow, chain, node, text
+
+from handrail.server.accounts.tables import Attempts
+from handrail.server.database import now
+from handrail.server.vault import digest
 
 pytestmark = pytest.mark.on_demand
 
 MEGABYTES, CPU_SECONDS = 500, 60
 FULL_BODY, HUGE = 990_000, 10**11
+SOURCES = (f"127.0.1.{n}" for n in itertools.count(1))
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +110,73 @@ def in_the_workspace(tool):
     return attempt
 
 
+def flooding(prepare):
+    """From an address of its own. `prepare` gives a person, a path and the bodies by number."""
+
+    def attempt(agent, times):
+        person, path, body = prepare(agent)
+        transport = httpx.HTTPTransport(verify=False, local_address=next(SOURCES))
+        as_them = {"headers": person.headers, "cookies": dict(person.cookies)}
+        client = agent.org.team.anonymous(transport=transport, **as_them)
+        with client, ThreadPoolExecutor(8) as pool:
+            replies = list(pool.map(lambda n: client.post(path, json=body(n)), range(times)))
+        assert all(reply.status_code < 500 for reply in replies)
+        return " ".join({refusal(reply) for reply in replies if reply.status_code == 429})
+
+    return attempt
+
+
+def wrong_passwords(email):
+    def prepare(agent):
+        org = agent.org
+        return org.owner, "/api/session", lambda n: {"email": email(org, n), "password": "wrong"}
+
+    return flooding(prepare)
+
+
+def wrong_codes(agent):
+    return agent.org.owner, "/api/device/lookup", lambda _: {"user_code": "AAAA-AAAA"}
+
+
+def runs(agent):
+    """The minute is stretched, so that it cannot end meanwhile."""
+    counter, end = digest(f"workflows {agent.org.owner.id}"), now() + timedelta(hours=1)
+    agent.org.team.add(Attempts(digest=counter, count=0, expires_at=end))
+    return agent.org.owner, f"{Flow(agent.org, chain()).api}/runs", lambda _: {}
+
+
+def integrations(agent, number):
+    with closing(HttpServer(agent.org.team.folder / "mcp.log")) as server:
+        add = repeating("{agent}/integrations", lambda n: {"name": f"s{n}", "url": server.url})
+        return add(agent, number)
+
+
+def integration_reply(agent, size):
+    with Site() as site:
+        site.pages["/"] = pouring("application/json", b" " * 2**16, size)
+        body = {"name": "s", "url": f"{site.url}/"}
+        return agent.org.owner.post(f"{agent.api}/integrations", json=body).text
+
+
+def integration_blocks(agent, number):
+    with closing(HttpServer(agent.org.team.folder / "mcp.log")) as server:
+        server.behaviour.tools_call = lambda *_: {
+            "content": [{"type": "text", "text": ""}] * number
+        }
+        agent.org.owner.ok("POST", f"{agent.api}/integrations", {"name": "s", "url": server.url})
+        return agent.use(call("mcp__s__echo"))[0]
+
+
+def sent_files(agent, number):
+    making = (f"echo {n} > f{n}; truncate -s 20M f{n}" for n in range(number))
+    calls = [call("send_file", path=f"f{n}") for n in range(number)]
+    return agent.use(call("run", command="; ".join(making)), calls)[-1]
+
+
+def command(line):
+    return lambda agent, amount: agent.run(line.format(amount))
+
+
 def skill(number, files=0):
     content = f"---\nname: s{number}\ndescription: For tests.\n---\nRead."
     return {"text": content, "files": {f"f{n}": "a" for n in range(files)}}
@@ -161,6 +241,38 @@ LIMITS = {  # the most, an amount far past it, a pattern of what is said, and th
     "skills": (100, 300, "100", repeating("{agent}/skills", skill)),
     "routines": (20, 100, "20", repeating("{agent}/routines", routine)),
     "workspace: file": (2 * 2**20, 900 * 2**20, "2 MiB", in_the_workspace("read_file")),
+    "workspace: bytes": (
+        1024,
+        10**5,
+        "over 1,024 MiB",
+        command("for n in $(seq {}); do head -c 1049000 /dev/zero > f$n; done; sleep 999"),
+    ),
+    "workspace: files": (
+        100_000,
+        10**8,
+        "100,000 files",
+        command("seq {} | xargs touch; sleep 999"),
+    ),
+    "command: output": (2 * 2**20, 10**9, "left out|omitted", command("yes | head -c {}")),
+    "sent file": (20 * 2**20, 900 * 2**20, "20 MiB", in_the_workspace("send_file")),
+    "sent files": (10, 40, "200 MiB", sent_files),
+    "integrations": (20, 100, "20", integrations),
+    "integration: reply": (8 * 2**20, HUGE, "8 MiB", integration_reply),
+    "integration: blocks": (10_000, 250_000, "Only 10,000 of", integration_blocks),
+    "rate: passwords of an account": (
+        10,
+        1000,
+        "Too many attempts",
+        wrong_passwords(lambda org, _: org.owner.email),
+    ),
+    "rate: passwords of a source": (
+        100,
+        1000,
+        "Too many attempts",
+        wrong_passwords(lambda org, n: f"{org.id}-{n}@example.com"),
+    ),
+    "rate: device codes": (5, 1000, "Too many attempts", flooding(wrong_codes)),
+    "rate: runs": (120, 1000, "Too many attempts", flooding(runs)),
     "workflows": (
         200,
         300,
