@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from itertools import takewhile
 
 from handrail.protocol.changes import Change
 from handrail.protocol.log import Settled
@@ -42,4 +43,4 @@ def folders_above(path: str) -> Iterator[str]:
 def _made_for(change: Change) -> Iterator[str]:
     if change.old_folder:
         old = os.path.join(change.old_folder, "")
-        yield from (folder for folder in folders_above(change.path) if len(folder) > len(old))
+        yield from takewhile(lambda folder: len(folder) > len(old), folders_above(change.path))
