@@ -29,7 +29,7 @@ def installed(project):
 
 def wait_until_prepared(engine):
     """Until it has used a wait to load the last of what ends a call."""
-    wait_until(lambda: any("distance/metrics" in m.path for m in engine.memory_maps()))
+    wait_until(lambda: any("rapidfuzz/utils_cpp" in m.path for m in engine.memory_maps()))
 
 
 def wait_for_the_slow_call(project, engine):
