@@ -113,6 +113,15 @@ def test_a_search_in_a_named_encoding_is_masked(project, model, forge, encoding,
     assert value[:12] not in sent(model) and token not in sent(model)
 
 
+@pytest.mark.parametrize("saved_as", ["utf-8", "cp1252"])
+def test_naming_an_encoding_uncovers_no_secret_with_an_accent(project, model, forge, saved_as):
+    value = forge.fill("<a12>é<a12>")
+    project.write(".env", f"PASSWORD={value}\n".encode(saved_as))
+    project.write("f", f"say {value}\n".encode(saved_as))
+    project.run(call("read_file", path="f", encoding="cp1252"))
+    assert model.results == ["1|say [REDACTED:secret]"]
+
+
 @pytest.mark.parametrize("source", ["variable", "stored"])
 def test_the_provider_key_reaches_neither_the_model_nor_a_log(project, model, source):
     key = "my-own-gateway-4711-passphrase"

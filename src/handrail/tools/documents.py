@@ -1,12 +1,14 @@
 """A file as the model should see it: the editor's unsaved text if there is any, else the disk's."""
 
 import os
+from contextlib import suppress
 
 from msgspec import Struct
 
 from handrail.host import files
 from handrail.host.editors import UnsavedBuffer
 from handrail.host.text import Decoded, decode
+from handrail.policy.redaction import Redactor
 from handrail.protocol.effects import Place
 from handrail.protocol.errors import HandrailError
 from handrail.tools import notebooks
@@ -35,7 +37,17 @@ class Document(Struct, frozen=True):
 
     def view(self, text: str, bench: Bench) -> str:
         """What the model reads. It is masked whole, since a page may begin inside a key."""
-        return bench.redactor.mask((notebooks.render(text) if self.is_notebook else None) or text)
+        redactor = _also_in(self.encoding, bench.redactor) if self.encoding else bench.redactor
+        return redactor.mask((notebooks.render(text) if self.is_notebook else None) or text)
+
+
+def _also_in(encoding: str, redactor: Redactor) -> Redactor:
+    """Secrets are known as UTF-8. Another encoding makes other letters of the same bytes."""
+    known = list(redactor.known)
+    for value in redactor.known:
+        with suppress(UnicodeError):
+            known.append(value.encode(errors="surrogateescape").decode(encoding, "surrogateescape"))
+    return Redactor(known)
 
 
 async def load(place: Place, bench: Bench, encoding: str | None) -> Document | None:
