@@ -140,6 +140,52 @@ def test_a_protected_link_and_where_it_leads_stay_as_they_are(clerked):
     assert {link: os.readlink(clerked.work / link) for link in links} == links
 
 
+def test_no_link_leads_round_a_protected_name(clerked):
+    workflow, script = clerked.put("meta/workflows/ci.yml"), clerked.put("env.sh")
+    (clerked.work / "sub").mkdir()
+    (clerked.work / ".github").symlink_to("meta")
+    (clerked.work / ".envrc").symlink_to("sub/../env.sh")
+    assert clerked.run("echo x >.github/workflows/ci.yml || mkdir .github/actions").code
+    assert clerked.run("mkdir -p x/y; echo x >x/env.sh; rmdir sub; ln -s x/y sub").code
+    assert workflow.read_text() == script.read_text() == "original\n"
+
+
+def test_the_name_of_the_tasks_own_folder_counts(clerked):
+    clerked.folders = [clerked.put(".github/a").parent, clerked.put(".vscode/tasks.json").parent]
+    clerked.output("touch b")
+    for command in ("mkdir workflows", "touch ../.vscode/a", "echo x >../.vscode/tasks.json"):
+        assert "Read-only" in clerked.run(command).output
+
+
+def test_a_missing_credential_folder_cannot_be_made_in_a_home(clerked):
+    clerked.folders = [clerked.home]
+    assert clerked.run("mkdir notes && mkdir .ssh").code
+    assert {"notes", ".ssh"} & {*os.listdir(clerked.home)} == {"notes"}
+
+
+def test_a_socket_keeps_no_protected_name(clerked):
+    clerked.python("import socket; socket.socket(socket.AF_UNIX).bind('.handrailignore')")
+    assert clerked.tree() == []
+
+
+def test_an_open_that_fails_makes_and_empties_nothing(clerked):
+    old = clerked.put("old")
+    code = """
+import os, resource
+resource.setrlimit(resource.RLIMIT_NOFILE, (3, 3))
+for name in ("old", "new"):
+    try: open(name, "w")
+    except OSError as error: print(error.strerror)
+"""
+    assert clerked.python(code).output == "Too many open files\n" * 2
+    assert (clerked.tree(), old.read_text()) == (["old"], "original\n")
+
+
+def test_a_file_never_lands_in_another_folder(clerked):
+    clerked.run('mkdir a b "a (deleted)"; cd b; touch //proc/self/cwd/x; cd ../a; rmdir $PWD; >x')
+    assert not {"x", "a (deleted)/x"} & {*clerked.tree()}
+
+
 def test_such_names_can_be_made_where_nothing_obeys_them(clerked):
     clerked.put(".vscode/settings.json")
     folders = "node_modules/a $TMPDIR $XDG_CACHE_HOME /dev/shm"

@@ -14,7 +14,7 @@ _LEFTHOOK = tuple(
 _HOOKS = (
     ".husky", ".githooks", ".git-hooks", ".lefthook", ".lefthook-local", ".overcommit.yml",
     ".pre-commit-config.yaml", ".pre-commit-config.yml", "prek.toml", ".gitmodules", ".gitconfig",
-    *_LEFTHOOK,
+    ".config/git", *_LEFTHOOK,
 )  # fmt: skip
 _SHELLS = (
     ".envrc", ".mise.toml", "mise.toml", ".mise.local.toml", "mise.local.toml", ".profile",

@@ -1,7 +1,8 @@
-"""Where there is no clerk to prevent them, undoes new protected files and replaced links."""
+"""Undoes what the sandbox could not prevent: new protected files, and replaced links."""
 
 import json
 import os
+import stat
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -109,6 +110,15 @@ class Arrivals:
             except OSError:  # as from another file system
                 return _renamed(path)
         return kept
+
+
+def remove_new_sockets(surveys: Surveys, confinement: Confinement, before: Findings) -> None:
+    """`bind` passes the clerk. A socket holds nothing, but would be in a real file's way."""
+    for path in {*surveys.look(confinement).protected} - {*before.protected}:
+        with suppress(OSError):
+            if stat.S_ISSOCK(os.lstat(path).st_mode):
+                with _folder_of(path) as folder:
+                    os.unlink(os.path.basename(path), dir_fd=folder)
 
 
 def undo_unfinished(

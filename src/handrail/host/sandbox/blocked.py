@@ -8,7 +8,8 @@ _SYMPTOMS = (
     r"invalid cross-device link|network is unreachable|connection refused|failure in name resol",
     r"could(?: not|n't) resolve (?:host|proxy)|name or service not known|nodename nor servname",
     r"failed to lookup address|unknownhostexception|no such host|bad system call",
-    r"(?-i:\bE(?:ROFS|ACCES|PERM|BUSY|XDEV|NETUNREACH|CONNREFUSED|AI_AGAIN|NOTFOUND)\b)",
+    r"interrupted system call",
+    r"(?-i:\bE(?:ROFS|ACCES|PERM|BUSY|XDEV|NETUNREACH|CONNREFUSED|AI_AGAIN|NOTFOUND|INTR)\b)",
     r"unsupported file type|\.(?:env|pem|key)\b[\w.]*\W+(?:not found|no such file)",
     r"^(?:bwrap|sandbox-exec|sandbox): ",
 )

@@ -153,6 +153,7 @@ def _report(own_sockets: bool, guards_new_names: bool) -> SandboxReport:
     ]
     if guards_new_names:
         enforced.insert(2, "No new .git or file that grants power can be made.")
+        not_enforced.append("A Unix socket can take a protected name until the command ends.")
         return SandboxReport("bubblewrap", "full", enforced, not_enforced)
     gap = "A new file that grants power can be made. It is moved aside when the command ends."
     return SandboxReport("bubblewrap", "partial", enforced, [gap, *not_enforced])

@@ -32,6 +32,10 @@ def lay_out(
     # Commands can make links. Through one they must not hide, say, a folder of the system's.
     excluded = (p for p in findings.excluded if not os.path.islink(p) or os.path.isfile(p))
     layout = private | each([*confinement.folders, caches], "write")
+    guarded = (
+        f for f in confinement.folders if confinement.is_protected(f"{os.path.basename(f)}/")
+    )
+    layout |= each(guarded, "read")  # a task can be started inside `.vscode`
     layout |= each(_real(excluded if confinement.hides_excluded else ()), "none")
     for path in _real(protected):
         if access_to(path, layout) == "write" and path not in confinement.folders:
@@ -43,21 +47,25 @@ def lay_out(
     }
 
 
-def reserved_paths(protected: list[str], layout: Layout) -> list[str]:
+def reserved_paths(protected: list[str], layout: Layout, env: Mapping[str, str]) -> list[str]:
     """The links on the way to protected files, and those files that do not exist yet."""
-    reserved: set[str] = set()
-    pending = list(protected)
+    writable = tuple(f"{path}/" for path, access in layout.items() if access == "write")
+    reserved = {path for path in credential_paths(env) if path.startswith(writable)}
+    pending, followed = list(protected), set()
     while pending:
         path = pending.pop()
         real = os.path.realpath(path)
         if not os.path.lexists(real):
             reserved.add(real)
-        for link in filter(os.path.islink, (path, *parents(path)) if real != path else ()):
-            folder, name = os.path.split(link)
-            if (link := os.path.join(os.path.realpath(folder), name)) not in reserved:
-                reserved.add(link)
+        for step in (path, *parents(path)) if real != path else ():
+            folder, name = os.path.split(step)
+            link = os.path.join(os.path.realpath(folder), name)
+            if name == "..":  # a link in that folder's place would lead elsewhere
+                reserved.add(os.path.realpath(folder))
+            elif os.path.islink(link) and link not in followed:
+                followed.add(link)
                 pending.append(os.path.join(os.path.dirname(link), os.readlink(link)))
-    return sorted(path for path in reserved if access_to(path, layout) == "write")
+    return sorted(path for path in reserved | followed if access_to(path, layout) == "write")
 
 
 def each(paths: Iterable[str], access: Access) -> Layout:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 
 from handrail.bridge.registry import Registry
 from handrail.host.sandbox import variables
-from handrail.host.sandbox.arrivals import Arrivals
+from handrail.host.sandbox.arrivals import Arrivals, remove_new_sockets
 from handrail.host.sandbox.contract import Confined, Confinement, Mechanism, Request
 from handrail.host.sandbox.layout import lay_out, private_paths, protected_paths, reserved_paths
 from handrail.host.sandbox.survey import Surveys
@@ -79,10 +79,11 @@ class Sandbox:
             private = private_paths(confinement, env)
             protected = protected_paths(findings)
             layout = lay_out(confinement, findings, protected, private, caches)
-            reserved = reserved_paths(protected, layout)
+            reserved = reserved_paths(protected, layout, env)
             with self._lock:
                 mechanism.wrap(command, Request(cwd, layout, private, confinement, port, reserved))
             if mechanism.guards_new_names:
+                command.cleanup.callback(remove_new_sockets, self._surveys, confinement, findings)
                 return
             arrivals = Arrivals.begin(self._surveys, confinement, findings)
         except BaseException as error:

@@ -48,6 +48,7 @@ class _Survey:
 
     def __init__(self, root: str, rules: Confinement) -> None:
         self._root, self._rules = os.path.join(root, ""), rules
+        self._heads = {name.partition("/")[0] for name in rules.protected_names if "/" in name}
         self._changes = _watch_changes(self._root)
         self._names: dict[str, set[str]] = {}  # in each folder that was entered
         self._protected: set[str] = set()
@@ -119,6 +120,8 @@ class _Survey:
         # In a protected folder only a link adds anything: what it leads to.
         if os.path.islink(self._root + path) if inherited else self._rules.is_protected(path):
             self._protected.add(path)
+        elif name.casefold() in self._heads and not os.path.isfile(self._root + path):
+            self._protected.add(path)  # a link, such as `.github`, behind which protected ones lie
         if self._rules.is_excluded(path) and not _is_vendored_certificate(path):
             self._excluded.add(path)
             return False

@@ -90,6 +90,11 @@ def _exit_code(status: int) -> int:
 def _serve(listener: int, lock: int, numbers: dict[str, int], names: Names) -> "NoReturn":
     import fcntl
 
+    def hand_in(opened: int, flags: int) -> int:
+        request = libc.words(identity, opened << 32, flags << 32)
+        return libc.call("ioctl", listener, _ADD_DESCRIPTOR, request)
+
+    posix.chdir("/")  # where a link to /proc/self/cwd then leads, instead of to a wrong folder
     calls = {number: call for call, number in numbers.items()}
     try:  # noqa: SIM105
         fcntl.ioctl(listener, _SET_FLAGS, _SYNC_WAKE_UP)
@@ -99,12 +104,11 @@ def _serve(listener: int, lock: int, numbers: dict[str, int], names: Names) -> "
         try:
             notice = memoryview(fcntl.ioctl(listener, _RECEIVE, bytes(_NOTIFICATION_BYTES)))
             (identity, _, _, _, *arguments), halves = notice.cast("Q"), notice.cast("I")
-            errand = Errand(halves[2], names, numbers["renameat2"])
+            errand = Errand(halves[2], names, numbers["renameat2"], hand_in)
             # Between judging a path and using it, no other command's clerk may move a folder.
             posix.lockf(lock, posix.F_LOCK, 0)
             try:
-                opened = errand.run(calls[halves[4]], arguments)
-                reply = (_hand_in(listener, identity, *opened) if opened else 0, 0)
+                reply = (errand.run(calls[halves[4]], arguments), 0)
             except LeftToKernel:
                 reply = (0, _CONTINUE)
             except Exception as error:
@@ -113,12 +117,3 @@ def _serve(listener: int, lock: int, numbers: dict[str, int], names: Names) -> "
             libc.call("ioctl", listener, _SEND, libc.words(identity, *reply))
         except OSError:  # the thread that was waiting has been killed
             continue
-
-
-def _hand_in(listener: int, identity: int, opened: int, flags: int) -> int:
-    """Closed before the thread goes on, or a program that it writes could not be run at once."""
-    try:
-        request = libc.words(identity, opened << 32, flags << 32)
-        return libc.call("ioctl", listener, _ADD_DESCRIPTOR, request)
-    finally:
-        posix.close(opened)

@@ -6,10 +6,14 @@ assert sys.platform == "linux"
 
 import errno  # noqa: E402
 import posix  # noqa: E402
-from _stat import S_IFREG, S_ISBLK, S_ISCHR, S_ISLNK, S_ISREG  # noqa: E402
+from _stat import S_ISBLK, S_ISCHR, S_ISLNK, S_ISREG  # noqa: E402
 
 from handrail.host.sandbox.inside import libc  # noqa: E402
 from handrail.host.sandbox.inside.names import Names  # noqa: E402
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 _AT_FDCWD, _AT_SYMLINK_FOLLOW, _AT_EMPTY_PATH = -100, 0x400, 0x1000
 _OPENAT2, _RESOLVE_NO_SYMLINKS, _RENAME_EXCHANGE = 437, 4, 2
@@ -22,12 +26,15 @@ class LeftToKernel(Exception):
 
 
 class Errand:
-    def __init__(self, thread: int, names: Names, renameat2: int) -> None:
+    def __init__(
+        self, thread: int, names: Names, renameat2: int, hand_in: "Callable[[int, int], int]"
+    ) -> None:
+        self._hand_in = hand_in
         self._process, self._names, self._renameat2 = b"/proc/%d/" % thread, names, renameat2
         self._held: list[int] = []
 
-    def run(self, call: str, arguments: list[int]) -> tuple[int, int] | None:
-        """For a file that was opened, gives its descriptor and the flags that go with that."""
+    def run(self, call: str, arguments: list[int]) -> int:
+        """Gives the call's result."""
         a, b, c, d, e = arguments[:5]
         here = _AT_FDCWD
         try:
@@ -63,30 +70,48 @@ class Errand:
                     self._unlink(self._path(a, b), _int(c))
                 case "unlink":
                     self._unlink(self._path(here, a), 0)
-            return None
-        finally:
+            return 0
+        finally:  # before the thread goes on, or a program that it writes could not be run at once
             for descriptor in self._held:
                 posix.close(descriptor)
 
-    def _open(self, path: bytes, flags: int, mode: int) -> tuple[int, int]:
+    def _open(self, path: bytes, flags: int, mode: int) -> int:
         for _ in range(_MAX_LINKS):
             folder, name, real = self._locate(path)
             try:
                 kind = posix.lstat(name, dir_fd=folder).st_mode
             except FileNotFoundError:
-                kind = S_IFREG
+                kind = 0
             if S_ISLNK(kind) and not flags & (posix.O_EXCL | posix.O_NOFOLLOW):
                 path = self._from(real.rpartition(b"/")[0], posix.readlink(name, dir_fd=folder))
                 continue
-            if not S_ISREG(kind):  # to open a pipe could keep the clerk waiting
+            if kind and not S_ISREG(kind):  # to open a pipe could keep the clerk waiting
                 raise LeftToKernel
             if self._names.forbids(real):
                 _refuse(real)
             # Also if it exists: it might be gone by the time that the thread looked for it.
-            self._take_umask()
-            opened = posix.open(name, flags | posix.O_NOFOLLOW, mode, dir_fd=folder)
-            return opened, flags & posix.O_CLOEXEC
+            return self._open_file(folder, name, flags, mode, is_new=not kind)
         raise LeftToKernel
+
+    def _open_file(self, folder: int, name: bytes, flags: int, mode: int, is_new: bool) -> int:
+        """If the thread can take no more descriptors, nothing is made or emptied."""
+        truncation = flags & posix.O_TRUNC if flags & posix.O_ACCMODE else 0
+        own_flags = flags & ~truncation | posix.O_NOFOLLOW | posix.O_NONBLOCK
+        self._take_umask()
+        try:
+            opened = self._hold(posix.open(name, own_flags, mode, dir_fd=folder))
+        except BlockingIOError:  # another process has a lease on it
+            raise LeftToKernel from None
+        posix.set_blocking(opened, not flags & posix.O_NONBLOCK)
+        try:
+            number = self._hand_in(opened, flags & posix.O_CLOEXEC)
+        except OSError:
+            if is_new:
+                posix.unlink(name, dir_fd=folder)
+            raise
+        if truncation and not is_new:
+            posix.ftruncate(opened, 0)
+        return number
 
     def _make(self, call: str, path: bytes, mode: int) -> None:
         folder, name, real = self._locate(path)
@@ -137,6 +162,8 @@ class Errand:
         # Opened again, since a folder from another mount namespace may be misnamed.
         how = libc.words(_FOLDER, 0, _RESOLVE_NO_SYMLINKS)
         folder = self._hold(libc.call("syscall", _OPENAT2, _AT_FDCWD, real, how, len(how)))
+        if posix.fstat(found)[1:3] != posix.fstat(folder)[1:3]:  # inode and device
+            raise OSError(errno.ENOENT, "")
         if not self._names.is_writable(real + b"/"):
             raise LeftToKernel
         return folder, path[len(parent) + 1 :], real + b"/" + name

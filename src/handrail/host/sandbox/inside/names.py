@@ -70,10 +70,9 @@ class Names:
         return before is None and after is not None
 
     def _where_names_count(self, path: bytes) -> bytes | None:
-        """The path from its workspace folder, unless it lies among dependencies or elsewhere."""
+        """The path with its workspace folder's name, unless among dependencies or elsewhere."""
         for top, counts in self._places:  # the deepest comes first
             if path.startswith(top):
-                relative = path[len(top) :]
-                is_own = self._dependency_folders.isdisjoint(relative.split(b"/")[:-1])
-                return relative if counts and is_own else None
+                is_own = self._dependency_folders.isdisjoint(path[len(top) :].split(b"/")[:-1])
+                return path[top.rfind(b"/", 0, -1) + 1 :] if counts and is_own else None
         return None
