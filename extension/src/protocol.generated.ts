@@ -934,6 +934,7 @@ export interface Merged {
 export interface ModelChoice {
   model?: string | null;
   base_url?: string | null;
+  profile?: string | null;
 }
 
 export interface ModelInfo {

@@ -144,6 +144,16 @@ def test_a_session_starts_with_what_its_profile_sets(project, model, start_edito
     assert model.requests[0]["model"] == "careful"
 
 
+def test_a_profiles_local_address_satisfies_local_only(project, model, start_editor):
+    profile = f'[profiles.near]\nmodel = "openai-compatible:near"\nbase_url = "{model.url}"'
+    usual = '[providers.openai-compatible]\nbase_url = "https://far.invalid/v1"'
+    project.configure(f"[routing]\nlocal_only = true\n{usual}\n{profile}")
+    del project.env["HANDRAIL_BASE_URL"]
+    editor = start_editor("--profile", "near")
+    editor.prompt(editor.new(), "Hello.")
+    assert model.requests[0]["model"] == "near"
+
+
 def test_the_given_address_serves_only_the_given_provider(project, model, start_editor):
     with closing(ScriptedModel()) as proxy:
         project.env["OPENROUTER_API_KEY"] = "key"

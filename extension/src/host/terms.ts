@@ -30,6 +30,7 @@ export async function chosenTerms(engine: Engine, choices: Partial<Choices>): Pr
 }
 
 export async function modelInUse(engine: Engine): Promise<ModelChoice> {
-  const { model, base_url } = await chosenTerms(engine, await engine.call("choices/read", {}));
-  return { model, base_url };
+  const choices = await engine.call("choices/read", {});
+  const { model, base_url, profile } = await chosenTerms(engine, choices);
+  return { model, base_url, profile };
 }

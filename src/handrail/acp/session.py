@@ -41,7 +41,8 @@ class Session:
             hosted = self._hosted_agent(options)
             options |= self._with_profile(options)
             model = None if hosted else options.get("model")
-            choice = ModelChoice(model=model, base_url=options.get("base_url"))
+            address, profile = options.get("base_url"), options.get("profile")
+            choice = ModelChoice(model=model, base_url=address, profile=profile)
             options["model"] = (
                 hosted or self.workspace.call("model/choose", choice, ChosenModel).model
             )

@@ -8,7 +8,7 @@ from handrail.engine.workspace import Workspace
 from handrail.models.port import Caller
 from handrail.models.providers import COMPATIBLE
 from handrail.models.registry import named_model
-from handrail.protocol.methods.models import ResolvedTerms, ResolveTerms
+from handrail.protocol.methods.models import ModelChoice, ResolvedTerms, ResolveTerms
 from handrail.protocol.settings import ProfileSettings
 
 
@@ -32,6 +32,11 @@ def resolved(asked: ResolveTerms, workspace: Workspace, env: Mapping[str, str]) 
         asked.access or profile.access or "ask",
         keeps_provider,
     )
+
+
+def address_of(choice: ModelChoice, caller: Caller) -> str | None:
+    profile = caller.settings.profiles.get(choice.profile or "", ProfileSettings())
+    return choice.base_url or (profile.base_url if is_alike(choice.model, profile.model) else None)
 
 
 def _usual_at(address: str, workspace: Workspace, caller: Caller) -> str | None:

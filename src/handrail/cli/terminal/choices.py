@@ -29,7 +29,8 @@ class Choices:
         self._settings, self._connect = settings, connect
         self._check_profile(settings["profile"])
         given = {name: settings[name] for name in ("model", "base_url")}
-        self._model = self._hosted() or self._choose(self._resolve(given, settings))
+        profile = settings["profile"]
+        self._model = self._hosted() or self._choose(self._resolve(given, settings), profile)
         self._given, self._key = given | {"model": self._model}, settings["key"]
 
     def __str__(self) -> str:
@@ -45,7 +46,7 @@ class Choices:
     def change_model(self, wanted: str) -> None:
         if wanted:
             terms = self._resolve(self._given, {"model": wanted})
-            self._model = self._choose(terms)
+            self._model = self._choose(terms, self._settings["profile"])
             key = self._key if terms["keeps_provider"] else None
             self._settings.update(model=wanted, base_url=terms["base_url"], key=key, agent="")
         say(f"Model: {self._model}")
@@ -55,7 +56,7 @@ class Choices:
             self._list_profiles()
             return
         self._check_profile(profile := None if name == "-" else name)
-        self._model = self._choose(self._resolve({}, {"profile": profile}))
+        self._model = self._choose(self._resolve({}, {"profile": profile}), profile)
         self._given, self._key = {"model": self._model}, None
         self._settings.update(dict.fromkeys(_OF_A_PROFILE), profile=profile, agent="")
         say(f"Now {self}")
@@ -104,6 +105,6 @@ class Choices:
         ]
         print_rows(rows) if rows else say("There is none. Add [profiles.NAME] to config.toml.")
 
-    def _choose(self, terms: Json) -> str:
-        choice = {name: terms[name] for name in ("model", "base_url")}
+    def _choose(self, terms: Json, profile: str | None) -> str:
+        choice = {"model": terms["model"], "base_url": terms["base_url"], "profile": profile}
         return str(self._connect().call("model/choose", choice)["model"])

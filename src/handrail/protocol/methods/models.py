@@ -9,6 +9,7 @@ from handrail.protocol.methods.base import Access, Params, Table
 class ModelChoice(Params, kw_only=True):
     model: str | None = None  # PROVIDER:NAME; by default from the environment and settings
     base_url: str | None = None
+    profile: str | None = None  # its address serves a model of its provider
 
 
 class ChosenModel(Struct):
