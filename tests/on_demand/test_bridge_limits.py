@@ -89,6 +89,5 @@ def test_past_a_limit_the_window_says_so_and_goes_on(port, name, how_far):
     assert json.loads(evaluating("N + 1")(port, 1))["value"] == 2
 
 
-@pytest.mark.xfail(strict=True, reason="`isSmallData` lists all keys of an array to count them")
 def test_a_long_array_that_is_filled_is_cut_too(port):
     assert "size-limit" in evaluating("Array(N).fill(0)")(port, 2 * 10**7)

@@ -26,6 +26,7 @@ export function isSmallData(value: unknown): boolean {
     if (typeof next === "function") return false;
     if (typeof next !== "object" || next === null) continue;
     if (types.isProxy(next) || !PLAIN.includes(Object.getPrototypeOf(next))) return false;
+    if (Array.isArray(next) && next.length > SMALL_ENTRIES) return false;
     const keys = Reflect.ownKeys(next);
     if (found.length + keys.length > SMALL_ENTRIES) return false;
     for (const key of keys) {
