@@ -6,6 +6,7 @@ import json
 import sys
 
 from handrail.cli.views.base import View
+from handrail.protocol.errors import HandrailError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ def print_missing_result(error: BaseException, chat: str | None) -> None:
     usage = {"input_tokens": 0, "cached_input_tokens": 0, "output_tokens": 0}
     outcome = {"type": "result", "status": status, "reason": reason, "chat": chat, "text": ""}
     spending = {"usage": usage, "cost_usd": None, "cap": None, "raise_to": None, "estimated": False}
-    print_json({**outcome, "files": [], "commands": [], **spending})
+    code = error.code if isinstance(error, HandrailError) else None
+    print_json({**outcome, "code": code, "files": [], "commands": [], **spending})
 
 
 class JsonView(View):
