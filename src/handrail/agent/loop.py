@@ -128,7 +128,7 @@ class Loop:
             for pending in (self._gate.answer(batch[0]), *others):
                 answered = await pending
                 self._journal.write(answered.entry, items=[answered.item], blobs=answered.blobs)
-                answers.append(answered)
+                answers.append(Answered(answered.entry, answered.item))  # blobs would pile up
         except BaseException:
             for other in others:
                 other.cancel()
