@@ -4,6 +4,7 @@ import base64
 import gzip
 import json
 import re
+import sqlite3
 import ssl
 from contextlib import closing, suppress
 
@@ -407,6 +408,12 @@ def spread_edits(size, filler):
     return attempt
 
 
+def edits_apart(project, lines):
+    project.write("f", "old 1\n" + "ab\n" * (lines - 2) + "old 2\n")
+    changes = [{"old_text": f"old {n}", "new_text": f"new {n}"} for n in (1, 2)]
+    return told(project, call("edit_file", path="f", edits=changes))
+
+
 def citing(number=1, fact="A fact."):
     return {"fact": fact, "files": [{"path": "f"}] * number}
 
@@ -437,6 +444,7 @@ LIMITS = {
     ),
     "edit: edits": Limit(500, 200_000, "up to 500 edits", calling("edit_file", edits)),
     "edit: edits of a large file": Limit(32, 500, "up to 32 edits", spread_edits(31 * 10**6, CODE)),
+    "edit: lines spanned": Limit(10**6, 10**7, "about 1,000,000 lines", edits_apart),
     "edit: places": Limit(
         100_000, 32 * MIB, "100,000 places", on_file(lambda n: "a" * n, **REPLACE, new_text="b")
     ),
@@ -596,6 +604,50 @@ def test_the_most_edits_that_a_file_takes_do_land(project, number, size, filler)
     cap(project.connect().status["pid"], MEGABYTES, CPU_SECONDS)
     assert f"+{number} -{number}" in spread_edits(size, filler)(project, number)
     assert project.read("f") == spread("new", number, size, filler).encode()
+
+
+def test_edits_all_over_ten_million_lines_are_refused(project):
+    cap(project.connect().status["pid"], MEGABYTES, CPU_SECONDS)
+    assert "about 1,000,000 lines" in spread_edits(31 * 10**6, "a\r\n")(project, 32)
+    assert project.read("f") == spread("old", 32, 31 * 10**6, "a\r\n").encode()
+
+
+def test_edits_that_span_a_million_different_lines_do_land(project):
+    cap(project.connect().status["pid"], MEGABYTES, CPU_SECONDS)
+    project.write("f", "".join(f"<{n}>".ljust(30) + "\n" for n in range(10**6)))
+    changes = [{"old_text": f"<{n}>", "new_text": f"[{n}]"} for n in (0, 10**6 - 1)]
+    assert "+2 -2" in told(project, call("edit_file", path="f", edits=changes))
+
+
+@pytest.mark.parametrize(
+    "calls",
+    [
+        [call("edit_file", path="f", old_text=f"old {n}", new_text=f"new {n}") for n in (1, 2)],
+        [call("run", command="sed -i s/old/new/ f")],
+    ],
+    ids=["a call each", "a command"],
+)
+def test_changes_four_million_lines_apart_land_as_the_refusal_advises(project, calls):
+    cap(project.connect().status["pid"], MEGABYTES, CPU_SECONDS)
+    project.write("f", "old 1\n" + "a\n" * 4_190_000 + "old 2\n")  # undo covers 8 MiB
+    result = project.start(*calls).result()
+    assert [(file["added"], file["removed"]) for file in result["files"]] == [(2, 2)], result
+
+
+@pytest.mark.parametrize("versions", [125, 375], ids=["just", "far"])
+def test_past_1000_megabytes_the_oldest_copies_go_and_undo_says_so(project, versions):
+    engine = project.connect().status["pid"]
+    cap(engine, MEGABYTES, 120)  # it saves them all
+    project.write("f", b"a" * 8 * 10**6)
+    commands = [f"echo {n} > f; truncate -s 8000000 f" for n in range(versions)]
+    told(project, [call("run", command=command) for command in commands])
+    (store,) = project.home.glob("workspaces/*/history.db")
+    with closing(sqlite3.connect(store)) as database:
+        (kept,) = database.execute("SELECT total(length(data)) FROM blobs").fetchone()
+    assert 990 * 10**6 < kept <= 1010 * 10**6  # it is checked after each hundredth
+    last = project.read("f")
+    assert "max_megabytes" in project.cli("undo").stderr
+    assert (project.read("f") == last, project.connect().status["pid"]) == (True, engine)
 
 
 @pytest.mark.parametrize("how_far", ["just", "far"])

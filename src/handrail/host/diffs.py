@@ -3,12 +3,15 @@
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Sequence
+from io import BytesIO
+from zlib import crc32
 
 from msgspec import Struct
 
 from handrail.host.text import as_text, displayable, split_lines
 
 CONTEXT_LINES = 3
+MAX_LINES = 10**6  # from the first change to the last; comparing takes some 300 bytes for each
 _WORK = 4 * 10**8  # bits, and so time, that one alignment may take
 _BLOCK = 2**14  # characters that are compared at once
 
@@ -85,7 +88,25 @@ def _between_anchors(left: list[int], right: list[int]) -> list[Span]:
 def count_lines(before: bytes, after: bytes) -> tuple[int, int]:
     """Added and removed; none for binary content."""
     old, new = as_text(before), as_text(after)
-    return totals(changed_spans(*_middles(old.text, new.text)[1:]) if old and new else [])
+    if not (old and new):
+        return 0, 0
+    if is_too_spread(old.text, new.text):
+        return _estimate(before, after)
+    return totals(changed_spans(*_middles(old.text, new.text)[1:]))
+
+
+def _estimate(before: bytes, after: bytes) -> tuple[int, int]:
+    """In bounded memory. It misses lines that moved, and some where very many were replaced."""
+    old, new = (Counter(crc32(line) % 2**18 for line in BytesIO(each)) for each in (before, after))
+    return (new - old).total(), (old - new).total()
+
+
+def is_too_spread(before: str, after: str) -> bool:
+    """Whether a diff would have to compare over `MAX_LINES` lines of either text."""
+    if max(len(before), len(after)) <= MAX_LINES:
+        return False
+    head, old_end, new_end = _extent(before, after)
+    return max(before.count("\n", head, old_end), after.count("\n", head, new_end)) > MAX_LINES
 
 
 def totals(spans: Sequence[Span]) -> tuple[int, int]:
@@ -102,6 +123,13 @@ def diff(before: str, after: str) -> Diff:
 def _middles(before: str, after: str) -> tuple[int, list[str], list[str]]:
     """How many lines lie before the changes and their context, and the lines from there to their
     end. The others are not split off, as short ones take twenty times their size."""
+    head, old_end, new_end = _extent(before, after)
+    old, new = before[head:old_end], after[head:new_end]
+    return before.count("\n", 0, head), split_lines(old), split_lines(new)
+
+
+def _extent(before: str, after: str) -> tuple[int, int, int]:
+    """Where the changes and their context begin, and where they end in each text."""
     shorter, head, tail = min(len(before), len(after)), 0, 0
     while head + _BLOCK < shorter and after.startswith(before[head : head + _BLOCK], head):
         head += _BLOCK
@@ -113,8 +141,7 @@ def _middles(before: str, after: str) -> tuple[int, list[str], list[str]]:
     for _ in range(CONTEXT_LINES + 1):
         head = before.rfind("\n", 0, max(head - 1, 0)) + 1
         end = before.find("\n", end) + 1 or len(before)
-    old, new = before[head:end], after[head : end + len(after) - len(before)]
-    return before.count("\n", 0, head), split_lines(old), split_lines(new)
+    return head, end, end + len(after) - len(before)
 
 
 def group_hunks(spans: Sequence[Span]) -> list[list[Span]]:

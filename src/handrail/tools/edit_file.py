@@ -2,6 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from handrail.host.diffs import MAX_LINES, is_too_spread
 from handrail.host.text import Decoded
 from handrail.protocol.effects import ReadPath
 from handrail.protocol.errors import HandrailError
@@ -69,6 +70,7 @@ def prepare(arguments: EditFile, bench: Bench) -> Plan:
 
         text = notebooks.change_sources(decoded.text, apply) if document.is_notebook else None
         text = apply(decoded.text) if text is None else text
+        _check_spread(decoded.text, text)
         note = f" {places} places." * (places > 1)
         return plan_write(place, document, decoded, text, bench, note)
 
@@ -105,6 +107,14 @@ def _check_extent(text: str, edit: Edit, places_left: int, bench: Bench) -> None
     if places > places_left:
         raise HandrailError(f"Nothing was written: over {MAX_PLACES:,} places. Use a command.")
     check_size(len(text) + places * (len(edit.new_text) - len(edit.old_text)), bench)
+
+
+def _check_spread(before: str, after: str) -> None:
+    if is_too_spread(before, after):
+        raise HandrailError(
+            f"Nothing was written: the changes of one call may span about {MAX_LINES:,} lines. "
+            "Make a call for each part of the file, or use a command."
+        )
 
 
 def _check_encoding(decoded: Decoded, edits: list[Edit]) -> None:
