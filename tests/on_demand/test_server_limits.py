@@ -13,6 +13,7 @@ from support.abilities import HostedAgent
 from support.caps import cap
 from support.hosted import HostedChat
 from support.limits import pouring
+from support.mailbox import Mailbox
 from support.mcp_http import HttpServer
 from support.scripted_model import call
 from support.team import PASSWORD
@@ -32,7 +33,7 @@ SOURCES = (f"127.0.1.{n}" for n in itertools.count(1))
 
 @pytest.fixture(scope="module")
 def capped_team(start_team):
-    with start_team() as team:
+    with Mailbox() as mailbox, start_team(smtp_url=mailbox.url) as team:
         yield team
 
 
@@ -138,6 +139,30 @@ def wrong_codes(agent):
     return agent.org.owner, "/api/device/lookup", lambda _: {"user_code": "AAAA-AAAA"}
 
 
+def from_one_source(most, path, body, people=lambda team: itertools.repeat(team.anonymous())):
+    """Each request is by the next of `people`. Exactly `most` are let through."""
+
+    def attempt(agent, times):
+        team = agent.org.team
+        transport = httpx.HTTPTransport(verify=False, local_address=next(SOURCES))
+        with team.anonymous(transport=transport) as client:
+            replies = [
+                client.send(person.build_request("POST", path, json=body(agent.org, n)))
+                for n, person in zip(range(times), people(team), strict=False)
+            ]
+        refused = [reply.status_code == 429 for reply in replies]
+        assert refused == [False] * most + [True] * (times - most)
+        return refusal(replies[-1])
+
+    return attempt
+
+
+def five_times_each(team):
+    while True:
+        with team.person() as person:
+            yield from [person] * 5
+
+
 def runs(agent):
     """The minute is stretched, so that it cannot end meanwhile."""
     counter, end = digest(f"workflows {agent.org.owner.id}"), now() + timedelta(hours=1)
@@ -177,6 +202,12 @@ def command(line):
     return lambda agent, amount: agent.run(line.format(amount))
 
 
+def commands_at_once(agent, number):
+    told = agent.use([call("run", command="sleep 60", background=True)] * number)
+    assert sum("still running" in said for said in told) == 4
+    return told[-1]
+
+
 def skill(number, files=0):
     content = f"---\nname: s{number}\ndescription: For tests.\n---\nRead."
     return {"text": content, "files": {f"f{n}": "a" for n in range(files)}}
@@ -200,6 +231,14 @@ def repeating_the_prompt(kilobytes):
     return text("t", f"{{% for n in (1..{kilobytes}) %}}{{{{ user_prompt }}}}{{% endfor %}}")
 
 
+# These end by themselves, within 4 GiB and 1,000 processes, should a bound not hold.
+UNTOUCHED_MEMORY = "python3 -c 'bytes(2000 << 20); print(\"Fits\", flush=True); bytes({} << 20)'"
+QUARTER_GIBIBYTES = (
+    "for n in $(seq {}); do "
+    "python3 -c 'import time; x = b\"x\" * 2**28; time.sleep(60)' & done; wait"
+)
+PROCESSES = "sh -c 'for n in $(seq {}); do sleep 60 & echo $n; done'"
+SCRATCH = "head -c {{}}M /dev/zero > {0}/f; du -m {0}/f"
 EDGE = {"source": "start", "target": "end"}
 LIMITS = {  # the most, an amount far past it, a pattern of what is said, and the attempt
     "request": (10**6, HUGE, "1,000,000 bytes", declaring("{org}/agents")),
@@ -254,6 +293,17 @@ LIMITS = {  # the most, an amount far past it, a pattern of what is said, and th
         command("seq {} | xargs touch; sleep 999"),
     ),
     "command: output": (2 * 2**20, 10**9, "left out|omitted", command("yes | head -c {}")),
+    "command: memory": (2048, 4096, "(?s)Fits.*MemoryError", command(UNTOUCHED_MEMORY)),
+    "command: memory in all": (7, 15, "over 2,048 MiB of memory", command(QUARTER_GIBIBYTES)),
+    "command: processes": (256, 1000, r"\n25[0-5]\n.*Cannot fork", command(PROCESSES)),
+    "command: /tmp": (512, 2048, r"No space left.*\n512\s", command(SCRATCH.format("/tmp"))),
+    "command: /dev/shm": (
+        512,
+        2048,
+        r"No space left.*\n512\s",
+        command(SCRATCH.format("/dev/shm")),
+    ),
+    "commands at once": (4, 100, "4 jobs are running", commands_at_once),
     "sent file": (20 * 2**20, 900 * 2**20, "20 MiB", in_the_workspace("send_file")),
     "sent files": (10, 40, "200 MiB", sent_files),
     "integrations": (20, 100, "20", integrations),
@@ -272,6 +322,22 @@ LIMITS = {  # the most, an amount far past it, a pattern of what is said, and th
         wrong_passwords(lambda org, n: f"{org.id}-{n}@example.com"),
     ),
     "rate: device codes": (5, 1000, "Too many attempts", flooding(wrong_codes)),
+    "rate: device codes of a source": (
+        100,
+        1000,
+        "Too many attempts",
+        from_one_source(
+            100, "/api/device/lookup", lambda *_: {"user_code": "AAAA-AAAA"}, five_times_each
+        ),
+    ),
+    "rate: emails of a source": (
+        30,
+        1000,
+        "Too many attempts",
+        from_one_source(
+            30, "/api/password/forgot", lambda org, n: {"email": f"{org.id}-{n}@example.com"}
+        ),
+    ),
     "rate: runs": (120, 1000, "Too many attempts", flooding(runs)),
     "workflows": (
         200,
