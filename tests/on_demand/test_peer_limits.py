@@ -2,6 +2,7 @@
 
 import base64
 import json
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -35,11 +36,15 @@ def from_an_editor_model(part, size):
     return attempt
 
 
+def sign_in(project, server):
+    done = project.cli("login", server.url, "--key-stdin", stdin="hrk_" + "k" * 43)
+    assert done.returncode == 0, done.stderr
+
+
 def from_a_hosted_agent(frames):
     def attempt(project, amount):
         with closing(PuppetServer()) as server:
-            done = project.cli("login", server.url, "--key-stdin", stdin="hrk_" + "k" * 43)
-            assert done.returncode == 0, done.stderr
+            sign_in(project, server)
             server.send(*frames(amount), FINISHED)
             return shown(project.start(agent="Helper"))
 
@@ -136,6 +141,21 @@ LIMITS = {
 def test_the_largest_reply_of_a_page_arrives(project, reply):
     cap(project.connect().status["pid"], MEGABYTES, CPU_SECONDS)
     assert from_a_page(**reply)(project, 0) == ""
+
+
+def test_a_hosted_agent_gets_10_000_calls_answered_and_no_more(project):
+    engine = project.connect().status["pid"]
+    cap(engine, MEGABYTES, 120)  # it serves them all first
+    with ThreadPoolExecutor(1) as pool, closing(PuppetServer()) as server:
+        sign_in(project, server)
+        ending = pool.submit(shown, project.start(agent="Helper"))
+        for number in range(10_000):
+            server.result_of(f"c{number}", call("x"))
+        server.send(asked(10_000), FINISHED)
+        assert "over 10,000 calls" in ending.result()
+        assert server.results.empty()
+    task = project.start("Fine.", agent="")
+    assert (task.result()["text"], task.client.status["pid"]) == ("Fine.", engine)
 
 
 @pytest.mark.parametrize("how_far", ["just", "far"])
