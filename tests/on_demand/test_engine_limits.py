@@ -634,6 +634,15 @@ def test_changes_four_million_lines_apart_land_as_the_refusal_advises(project, c
     assert [(file["added"], file["removed"]) for file in result["files"]] == [(2, 2)], result
 
 
+def test_a_file_of_ten_million_lines_is_reviewed_and_undone_whole(project):
+    cap(project.connect().status["pid"], MEGABYTES, CPU_SECONDS)
+    project.write("f", original := b"old 1\n" + b"ab\n" * 10**7 + b"old 2\n")
+    edits = [call("edit_file", path="f", old_text=f"old {n}", new_text=f"new {n}") for n in (1, 2)]
+    project.start(*edits).result()
+    assert "Over 1,000,000 lines" in project.cli("diff").stdout
+    assert (project.cli("undo").returncode, project.read("f") == original) == (0, True)
+
+
 @pytest.mark.parametrize("versions", [125, 375], ids=["just", "far"])
 def test_past_1000_megabytes_the_oldest_copies_go_and_undo_says_so(project, versions):
     engine = project.connect().status["pid"]

@@ -4,7 +4,7 @@ import stat
 from collections.abc import Callable, Collection, Sequence
 from itertools import pairwise
 
-from handrail.host.diffs import changed_spans, format_hunk, group_hunks
+from handrail.host.diffs import MAX_LINES, changed_spans, format_hunk, group_hunks
 from handrail.host.entries import Entry
 from handrail.host.files import digest
 from handrail.host.text import Decoded, as_text, displayable, split_lines
@@ -73,7 +73,9 @@ class Revision:
         old, new = (len(entry.content) if entry else 0 for entry in (self.before, self.after))
         if self.is_text:
             return self._mode_note() or "\\ Empty file\n"
-        return f"\\ Not text: {old:,} bytes became {new:,}\n"
+        is_long = any(map(_has_too_many_lines, (self.before, self.after)))
+        reason = f"Over {MAX_LINES:,} lines" if is_long else "Not text"
+        return f"\\ {reason}: {old:,} bytes became {new:,}\n"
 
 
 def revisions(changes: Sequence[Change], blob: Callable[[str], bytes | None]) -> list[Revision]:
@@ -111,7 +113,13 @@ def _apply(edits: Sequence[tuple[int, int, Sequence[str]]], lines: Sequence[str]
 
 
 def _text(entry: Entry | None) -> Decoded | None:
-    return Decoded("") if entry is None else None if entry.is_link else as_text(entry.content)
+    if entry is None:
+        return Decoded("")
+    return None if entry.is_link or _has_too_many_lines(entry) else as_text(entry.content)
+
+
+def _has_too_many_lines(entry: Entry | None) -> bool:
+    return bool(entry and entry.content.count(b"\n") > MAX_LINES)
 
 
 def _entry(

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from handrail.host import entries
-from handrail.host.diffs import diff
+from handrail.host.diffs import diff, is_too_spread
 from handrail.host.editors import Editors, UnsavedBuffer
 from handrail.host.entries import Entry
 from handrail.host.text import as_text
@@ -108,7 +108,9 @@ class Restoration:
 
 def diff_between(before: Entry | None, after: Entry | None) -> str:
     old, new = (as_text(entry.content if entry else b"") for entry in (before, after))
-    return diff(old.text, new.text).text[:MAX_CONFLICT_DIFF] if old and new else ""
+    if not (old and new) or is_too_spread(old.text, new.text):
+        return ""
+    return diff(old.text, new.text).text[:MAX_CONFLICT_DIFF]
 
 
 def _same(found: Entry | None, expected: Entry | None) -> bool:
