@@ -49,6 +49,8 @@ class Browser:
     def prepare(self):
         worker = wait_until(lambda: self.targets("service_worker", "/worker.js"))[0]
         self.id = worker["url"].split("/")[2]
+        # A new install opens its options in a blank tab, which could be the one opened below.
+        wait_until(lambda: self.targets("page", "/options.html"))
         with self.user() as user:
             user.manage("updateProfileConfiguration", {"inDeveloperMode": True})
 
