@@ -63,7 +63,8 @@ def test_nothing_leaks(project):
         return not watcher.call("workspace/read", {})["running"]
 
     end, number = time.monotonic() + SECONDS, 0
-    while number <= WARMING_ROUNDS or time.monotonic() < end:
+    # It ends, like the warming, with a round that deletes a chat and so closes undo's copies.
+    while number <= WARMING_ROUNDS or time.monotonic() < end or number % 10 != 1:
         one_round(project, number)
         wait_until(is_at_rest)
         if number == WARMING_ROUNDS:

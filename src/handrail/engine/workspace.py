@@ -1,5 +1,6 @@
 """What all the chats and clients of one workspace share."""
 
+import gc
 import os
 import time
 from collections import defaultdict
@@ -114,6 +115,7 @@ class Workspace:
 
     def forget_baselines(self) -> None:
         self._baselines.clear()
+        gc.collect()  # ended tasks refer to them from cycles, which keeps their copies open
 
     def chat_or_latest(self, chat: str | None) -> str:
         chat = chat or next((summary.id for summary in self.store.chats.newest(1)), None)
