@@ -25,7 +25,14 @@ def sql(path, query, *values):
 def traces(project):
     """The index stores a term without the beginning that it shares with the one before."""
     files = (path for path in project.home.rglob("*") if path.is_file())
-    return sorted(path.name for path in files if MARKER[4:].encode() in path.read_bytes())
+    return sorted(path.name for path in files if MARKER[4:].encode() in content_of(path))
+
+
+def content_of(path):
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:  # the engine is still at work, and its drafts come and go
+        return b""
 
 
 def chat_ids(project, **query):
