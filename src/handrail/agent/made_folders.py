@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from itertools import takewhile
 
+from handrail.host.paths import parents
 from handrail.protocol.changes import Change
 from handrail.protocol.log import Settled
 
@@ -35,9 +36,7 @@ class MadeFolders:
 
 def folders_above(path: str) -> Iterator[str]:
     """Innermost first."""
-    path = path.rstrip(os.sep)
-    while (parent := os.path.dirname(path)) != path:
-        yield os.path.join(path := parent, "")
+    return (os.path.join(parent, "") for parent in parents(path.rstrip(os.sep)))
 
 
 def _made_for(change: Change) -> Iterator[str]:

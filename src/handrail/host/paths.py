@@ -1,7 +1,7 @@
 """Turns the path that a model gave into the place that it really names."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
@@ -27,6 +27,11 @@ def place_of(real: str, folders: Sequence[str]) -> Place:
     if folder == folders[0]:
         shown = real[len(folders[0]) :].lstrip(os.sep).replace(os.sep, "/") or "."
     return Place(real, shown, folder, real)
+
+
+def parents(path: str) -> Iterator[str]:
+    while (parent := os.path.dirname(path)) != path:
+        yield (path := parent)
 
 
 def is_within(path: str, folder: str) -> bool:

@@ -10,9 +10,8 @@ from pathlib import Path
 import msgspec
 
 from handrail.host.files import anchored
-from handrail.host.paths import place_of
+from handrail.host.paths import parents, place_of
 from handrail.host.sandbox.contract import Confinement
-from handrail.host.sandbox.layout import parents
 from handrail.host.sandbox.survey import Findings, Surveys
 from handrail.host.text import displayable
 

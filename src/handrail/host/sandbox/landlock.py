@@ -7,10 +7,10 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 
-from handrail.host.paths import is_within
+from handrail.host.paths import is_within, parents
 from handrail.host.sandbox import launcher, seccomp, variables
 from handrail.host.sandbox.contract import Access, Confined, Layout, Request
-from handrail.host.sandbox.layout import access_to, each, parents
+from handrail.host.sandbox.layout import access_to, each
 from handrail.host.sandbox.temporary import make_temporary_folder
 from handrail.protocol.errors import HandrailError
 from handrail.protocol.methods.permissions import SandboxReport

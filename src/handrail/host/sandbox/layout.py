@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 
+from handrail.host.paths import parents
 from handrail.host.private import socket_folder
 from handrail.host.sandbox.contract import Access, Confinement, Layout
 from handrail.host.sandbox.credentials import credential_paths, downloads_among_credentials
@@ -74,11 +75,6 @@ def each(paths: Iterable[str], access: Access) -> Layout:
 
 def access_to(path: str, layout: Layout) -> Access:
     return next((layout[place] for place in (path, *parents(path)) if place in layout), "read")
-
-
-def parents(path: str) -> Iterator[str]:
-    while (parent := os.path.dirname(path)) != path:
-        yield (path := parent)
 
 
 def pinned_folders(layout: Layout) -> list[str]:
